@@ -1,0 +1,18 @@
+"""A figure for each kind of result, in one style. Each function takes an `ax` to draw on."""
+
+from biasvar.plot.axes import footnote, label_lines, log_errors, place_values
+from biasvar.plot.errors import curve, decomposition
+from biasvar.plot.fitted import dartboard, dartboards, fit, fits
+
+__all__ = [
+    "curve",
+    "dartboard",
+    "dartboards",
+    "decomposition",
+    "fit",
+    "fits",
+    "footnote",
+    "label_lines",
+    "log_errors",
+    "place_values",
+]

@@ -1,0 +1,239 @@
+"""Training and validation error against a parameter, or against the number of rows."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.exceptions import FitFailedWarning
+
+from biasvar.data import Array, Estimator, Table, check_count
+from biasvar.losses import RowLoss
+from biasvar.parameters import as_values, check_sweep, describe
+from biasvar.resampling import Scores, Study
+from biasvar.splits import runs_forward
+from biasvar.tables import Printable, cell, plus_minus
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIZE = "training rows"  # the `param` of a learning curve
+ORDERS = (None, "shuffled", "recent", "first")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Curve(Printable):
+    """Errors against one quantity. It can also hold errors that were logged elsewhere.
+
+    Parameters
+    ----------
+    values : array of shape (k,)
+        The parameter's values, training sizes or epochs.
+    train, validation : arrays of shape (k, splits), or (k,) for a single run
+        The errors.
+    param, loss : str
+        What the values and the errors are, for labels.
+    notes : sequence of str
+        What was left out, and why.
+
+    Examples
+    --------
+    >>> Curve([1, 2, 3], train=[0.9, 0.5, 0.2], validation=[1.0, 0.7, 0.8], param="epoch").best
+    2
+    """
+
+    values: Array
+    train: Array
+    validation: Array
+    param: str = "value"
+    loss: str = "error"
+    notes: Sequence[str] = field(default=())
+
+    def __post_init__(self) -> None:
+        arrays = {"values": as_values(list(self.values))}
+        for name in ("train", "validation"):
+            errors = np.array(getattr(self, name), dtype=float)
+            if errors.ndim not in (1, 2) or not errors.size or len(errors) != len(self.values):
+                raise ValueError(
+                    f"{name} needs one row of errors for each of the {len(self.values)} values, "
+                    f"but its shape is {errors.shape}."
+                )
+            if not np.isfinite(errors).all():
+                raise ValueError(f"{name} holds NaN or infinity. Leave those values out.")
+            arrays[name] = errors.reshape(len(errors), -1)
+        if arrays["train"].shape != arrays["validation"].shape:
+            raise ValueError("train and validation must cover the same number of splits.")
+        for name, array in arrays.items():
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+
+    @property
+    def train_mean(self) -> Array:
+        """The training error of each value, averaged over the splits."""
+        return self.train.mean(axis=1)
+
+    @property
+    def validation_mean(self) -> Array:
+        """The validation error of each value, averaged over the splits."""
+        return self.validation.mean(axis=1)
+
+    @property
+    def best(self) -> Any:
+        """The value with the lowest mean validation error; the first, if several tie."""
+        return self.values.tolist()[self.validation_mean.argmin()]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a value: the mean errors, and their standard deviations across splits."""
+        import pandas as pd
+
+        columns = {self.param: self.values}
+        for name, errors in (("train", self.train), ("validation", self.validation)):
+            columns[name] = errors.mean(axis=1)
+            if errors.shape[1] > 1:
+                columns[f"{name}_sd"] = errors.std(axis=1, ddof=1)
+        return pd.DataFrame(columns)
+
+    def _table(self) -> tuple[str, list[list[str]], Sequence[str]]:
+        def summary(errors: Array) -> str:
+            return plus_minus(errors.mean(), errors.std(ddof=1) if len(errors) > 1 else 0)
+
+        splits = self.train.shape[1]
+        title = self.loss + (f", mean ± sd over {splits} splits" if splits > 1 else "")
+        rows = [[self.param, "training", "validation"]]
+        for value, train, validation in zip(self.values, self.train, self.validation, strict=True):
+            rows.append([cell(value), summary(train), summary(validation)])
+        best = f"Lowest validation error at {self.param} = {cell(self.best)}."
+        return title[:1].upper() + title[1:], rows, [best, *self.notes]
+
+
+def validation_curve(
+    model: Estimator,
+    X: Table,
+    y: Any,
+    *,
+    param: str,
+    values: Any,
+    cv: Any = 5,
+    groups: Any = None,
+    loss: str | RowLoss | None = None,
+    n_jobs: int | None = None,
+    random_state: int | None = 0,
+) -> Curve:
+    """Training and validation error for each value of one parameter.
+
+    A value whose fit fails on any split is left out, with a warning and a note that say why.
+
+    Parameters
+    ----------
+    model : estimator or pipeline
+        Copied, never changed.
+    X, y : array, DataFrame or sparse matrix; one target a row
+        Paired by position.
+    param, values : str, sequence
+        The parameter as `set_params` names it, and the values to try.
+    cv : int, splitter or list of index pairs
+        An integer makes shuffled folds, stratified for a classifier, with `groups` kept whole.
+    groups : array, optional
+        Rows with one label never straddle training and validation.
+    loss : str or function, optional
+        As for `error`. The default is ``"squared"``, or ``"zero_one"`` for a classifier.
+    n_jobs : int, optional
+        Workers, through joblib. The answer does not depend on it.
+    random_state : int
+        Seeds the splits, and the model if it has no seed of its own.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> X, y = bv.worlds.polynomial([0, 1, 2], noise_sd=0.1).sample(60, rng=0)
+    >>> validation_curve(bv.Polynomial(), X, y, param="degree", values=[1, 2, 15]).best
+    2
+    """
+    study = Study.of(
+        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+    )
+    values = check_sweep(model, param, values)
+    return _curve(study, study.over_values(model, param, values), param, values, [])
+
+
+def learning_curve(
+    model: Estimator,
+    X: Table,
+    y: Any,
+    *,
+    sizes: Any = None,
+    order: str | None = None,
+    cv: Any = 5,
+    groups: Any = None,
+    loss: str | RowLoss | None = None,
+    n_jobs: int | None = None,
+    random_state: int | None = 0,
+) -> Curve:
+    """Training and validation error for nested training sets of growing size.
+
+    The other parameters are those of `validation_curve`.
+
+    Parameters
+    ----------
+    sizes : sequence of int, optional
+        Row counts. The default is up to eight, in equal ratios, from a tenth of the training
+        rows to all of them. Of splits that run forward in time, only those long enough for the
+        largest size are used, which by default is the later half.
+    order : {"shuffled", "recent", "first"}, optional
+        Which training rows a size takes. The default is ``"recent"`` if training always
+        precedes validation, and ``"shuffled"`` otherwise: groups arrive whole, and every
+        subset holds every class.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> X, y = bv.worlds.sine().sample(200, rng=0)
+    >>> learning_curve(bv.Polynomial(5), X, y, sizes=[10, 40, 160]).validation.shape
+    (3, 5)
+    """
+    if order not in ORDERS:
+        raise ValueError(f"order must be one of {ORDERS}, not {order!r}.")
+    study = Study.of(
+        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+    )
+    lengths = sorted(len(train) for train, _ in study.splits)
+    forward = runs_forward(study.splits)
+    if sizes is None:
+        most = lengths[len(lengths) // 2] if forward else lengths[0]
+        least = max(most // 10, 5, 0 if study.data.classes is None else len(study.data.classes))
+        sizes = np.geomspace(min(least, most), most, 8).round().astype(int)
+    if np.ndim(sizes) != 1 or not len(sizes):
+        raise ValueError(f"sizes must list at least one row count, not {sizes!r}.")
+    # Whole floats, as from np.linspace, are counts too; 1.0 is more likely a fraction.
+    counts = (int(s) if s > 1 and s == int(s) else s for s in np.asarray(sizes).tolist())
+    sizes = sorted({check_count(size, "Each of sizes, a row count,") for size in counts})
+    if sizes[-1] > (most := lengths[-1] if forward else lengths[0]):
+        raise ValueError(f"The size {sizes[-1]} is more than the {most} training rows of a split.")
+    usable, notes = [split for split in study.splits if len(split[0]) >= sizes[-1]], []
+    if len(usable) < len(lengths):
+        notes.append(
+            f"Only the {len(usable)} of {len(lengths)} splits with at least {sizes[-1]} "
+            "training rows were used."
+        )
+    study = replace(study, splits=usable)
+    return _curve(study, study.over_sizes(model, sizes, order), SIZE, sizes, notes)
+
+
+def _curve(study: Study, scores: Scores, param: str, values: list[Any], notes: list[str]) -> Curve:
+    name = "size" if param == SIZE else param
+    failed = [f"{describe(name, values[i])} failed: {why}" for i, why in scores.failures.items()]
+    if len(failed) == len(values):
+        raise ValueError(f"No fit succeeded on every split. {failed[-1]}")
+    left_out = [f"Left out, because {failure}" for failure in failed]
+    if left_out:
+        warnings.warn("\n".join(left_out), FitFailedWarning, stacklevel=3)
+    good = [i for i in range(len(values)) if i not in scores.failures]
+    return Curve(
+        as_values([values[i] for i in good]),
+        scores.train[good],
+        scores.validation[good],
+        param,
+        study.loss.label,
+        (*notes, *left_out),
+    )

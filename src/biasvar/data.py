@@ -1,0 +1,193 @@
+"""Checks on the caller's model and data, and row selection for every kind of table."""
+
+import copy
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import _safe_indexing, get_tags
+
+Array = NDArray[Any]
+Table = Any  # an array, a DataFrame or a sparse matrix, with one row an example
+Estimator = Any  # whatever follows scikit-learn's conventions
+
+
+@dataclass(frozen=True)
+class Data:
+    """Checked rows. `classes` is None for regression; `groups` are integer codes."""
+
+    X: Table
+    y: Array
+    groups: Array | None
+    classes: Array | None
+    pairwise: bool = False  # X is a kernel or distance matrix, so its columns are rows too
+
+
+def check_data(model: Estimator, X: Table, y: Any, groups: Any = None) -> Data:
+    """Bring the data into one form, or refuse it with the cause. Nothing is changed in place."""
+    tags = check_model(model)
+    table, target = as_table(X), _column(y, "y")
+    rows = table.shape[0]
+    if rows == 0 or 0 in table.shape:
+        raise ValueError(f"X is empty: its shape is {table.shape}.")
+    _check_aligned(X, y, "y", rows)
+    if groups is not None:
+        codes = first_seen_codes(_column(groups, "groups"))
+        _check_aligned(X, groups, "groups", rows)
+    _check_features(model, tags, table)
+    if tags.estimator_type == "classifier":
+        classes = _classes(target)
+    elif target.dtype.kind in "biuf":
+        classes, target = None, target.astype(float, copy=False)
+    else:
+        raise ValueError(
+            f"{type(model).__name__} predicts numbers, but y holds values such as "
+            f"{target[0].item()!r}. Use a classifier, or convert y to numbers."
+        )
+    pairwise = tags.input_tags.pairwise
+    if pairwise and table.shape != (rows, rows):
+        raise ValueError(f"A precomputed kernel or distance must be square, not {table.shape}.")
+    return Data(table, target, None if groups is None else codes, classes, pairwise)
+
+
+def check_model(model: Estimator) -> Any:
+    """The model's scikit-learn tags, once it is known to be an estimator that predicts."""
+    if isinstance(model, type):
+        raise TypeError(f"Pass a model, not its class: write {model.__name__}().")
+    for method in ("fit", "predict", "get_params", "__sklearn_tags__"):
+        if not hasattr(model, method):
+            raise TypeError(
+                f"{type(model).__name__} is not a scikit-learn regressor or classifier: "
+                f"it has no {method} method."
+            )
+    return get_tags(model)
+
+
+def check_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def check_seed(random_state: int | None) -> int:
+    """The seed to use; None draws a fresh one."""
+    if random_state is None:
+        return int(np.random.default_rng().integers(2**31))
+    return check_count(random_state, "random_state", least=0)
+
+
+def as_table(X: Table) -> Table:
+    """Keep frames and sparse matrices as they are; a flat list of numbers is one feature."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if hasattr(X, "columns"):
+        return X
+    table = np.asarray(X)
+    if table.ndim == 0:
+        raise ValueError(f"X must be a table with one row an example, not {X!r}.")
+    if table.dtype.kind in "US":  # keep the numbers in a mixed list as numbers
+        return np.asarray(X, dtype=object)
+    if table.ndim == 1 and table.dtype.kind in "biuf":
+        return X.to_frame() if hasattr(X, "to_frame") else table[:, None]
+    return table
+
+
+def take(X: Table, rows: Array | slice, axis: int = 0) -> Table:
+    """Rows (or columns) by position. A slice of an array is a view."""
+    if not isinstance(X, np.ndarray):
+        if isinstance(rows, slice):
+            rows = np.arange(X.shape[axis])[rows]
+        return _safe_indexing(X, rows, axis=axis)
+    if isinstance(rows, slice):
+        return X[:, rows] if axis else X[rows]
+    # `take` is the quicker, but would first copy the whole of a column-ordered array.
+    return X.take(rows, axis) if X.flags.c_contiguous or axis else X[rows]
+
+
+def private_copy(X: Table) -> Table:
+    """A copy that an estimator may overwrite, as those with `copy=False` do."""
+    return X.copy() if hasattr(X, "copy") else copy.deepcopy(X)
+
+
+def first_seen_codes(labels: Array) -> Array:
+    """Number labels in order of first appearance, so that their spelling cannot matter."""
+    _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[codes]
+
+
+def _column(values: Any, name: str) -> Array:
+    column = np.asarray(values)
+    if column.ndim == 2 and column.shape[1] == 1:
+        column = column[:, 0]
+    if column.ndim != 1:
+        raise ValueError(f"{name} must hold one value a row, but its shape is {column.shape}.")
+    if column.dtype.kind in "fc":
+        missing = ~np.isfinite(column)
+    elif column.dtype.kind in "OM" or (column.dtype.kind == "U" and isinstance(values, list)):
+        from pandas import isna
+
+        missing = isna(np.asarray(values, dtype=object).ravel())
+    else:
+        return column
+    if missing.any():
+        raise ValueError(
+            f"{name} is missing (NaN) or infinite in {missing.sum()} of {len(column)} rows, "
+            f"first at position {missing.argmax()}. Drop those rows or fill them in."
+        )
+    if column.dtype != object:
+        return column
+    plain = np.array(column.tolist())
+    if plain.ndim == 1 and plain.dtype != object:
+        return _column(plain, name)
+    return np.array([str(value) for value in column])
+
+
+def _check_aligned(X: Table, other: Any, name: str, rows: int) -> None:
+    if len(other) != rows:
+        raise ValueError(f"X has {rows} rows but {name} has {len(other)}: the lengths must agree.")
+    if hasattr(X, "iloc") and hasattr(other, "iloc") and not X.index.equals(other.index):
+        same_labels = X.index.is_unique and X.index.isin(other.index).all()
+        # A plain 0, 1, 2... index says nothing about which row is which.
+        if same_labels and not any(type(v.index).__name__ == "RangeIndex" for v in (X, other)):
+            raise ValueError(
+                f"X and {name} have the same index in different orders. Align them with "
+                f"{name}.loc[X.index], or pass {name}.to_numpy() to pair rows by position."
+            )
+
+
+def _classes(y: Array) -> Array:
+    if y.dtype.kind == "f" and (y != np.round(y)).any():
+        raise ValueError("The model is a classifier, but y is continuous. Use a regressor.")
+    classes = np.unique(y)
+    if len(classes) < 2:
+        raise ValueError(f"y has only one class, {classes[0].item()!r}: a classifier needs two.")
+    return classes
+
+
+def _check_features(model: Estimator, tags: Any, X: Table) -> None:
+    """Refuse text or gaps, where the model's own tags can be trusted to rule them out."""
+    trusted = type(model).__module__.startswith(("sklearn.", "biasvar."))
+    wraps = any(hasattr(model, name) for name in ("steps", "estimator", "estimators", "regressor"))
+    if not trusted or wraps or tags.no_validation or tags.input_tags.string:
+        return
+    name = type(model).__name__
+    if hasattr(X, "iloc"):
+        if getattr(model, "categorical_features", None) is not None:
+            return
+        for column, dtype in X.dtypes.items():
+            if dtype.kind == "O" and any(isinstance(value, str) for value in X[column]):
+                raise ValueError(
+                    f"Column {column!r} holds text, which {name} cannot use. Encode it in a "
+                    "pipeline, with ColumnTransformer and OneHotEncoder."
+                )
+        X = X.select_dtypes("number").to_numpy(float, na_value=np.nan)
+    values = X.data if sparse.issparse(X) else np.asarray(X)
+    if values.dtype.kind == "f" and not tags.input_tags.allow_nan and not np.isfinite(values).all():
+        raise ValueError(
+            f"X has missing (NaN) or infinite values, which {name} cannot use. Fill them in "
+            "inside a pipeline, with SimpleImputer."
+        )

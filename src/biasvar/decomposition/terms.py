@@ -1,0 +1,107 @@
+"""Running totals over fits, and the terms of the error that follow from them.
+
+A tally holds sums, so tallies add, and their size does not depend on the number of rounds.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from biasvar import paths
+from biasvar.data import Array, Estimator
+from biasvar.losses import Loss
+from biasvar.parameters import describe, seeded
+from biasvar.paths.job import Failure, Job
+
+DECOMPOSABLE = ("squared", "half_squared", "zero_one", "brier")
+
+
+def check_decomposable(loss: Loss, classify: bool) -> None:
+    allowed = DECOMPOSABLE[2:] if classify else DECOMPOSABLE[:2]
+    if loss.name not in allowed:
+        kind = "classifier" if classify else "regressor"
+        raise ValueError(
+            f"A {kind}'s error decomposes for {' or '.join(allowed)}, not {loss.name}."
+        )
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A model, and the values of one parameter to fit it with; [None] if there is none."""
+
+    model: Estimator
+    param: str | None
+    values: Sequence[Any]
+
+    def fit(self, jobs: Iterable[Job], seed: Sequence[int]) -> Iterator[list[Array]]:
+        """For each job, the predictions at every value, from a freshly seeded model."""
+        random = not paths.is_closed_form(self.model, self.param)
+        rng = np.random.default_rng(seed)
+        for job in jobs:
+            model = (
+                seeded(self.model, int(rng.integers(2**31)), replace=True) if random else self.model
+            )
+            answers = paths.over_values(model, self.param, self.values, job)
+            fits = []
+            for value, answer in zip(self.values, answers, strict=True):
+                if isinstance(answer, Failure):
+                    raise ValueError(
+                        f"Fitting {describe(self.param, value)} on {len(job.y)} rows failed, "
+                        f"and an average without it would mislead. {answer.reason}"
+                    )
+                fits.append(answer)
+            yield fits
+
+
+def tally(fits: Iterable[list[Array]], truth: Array, classes: Array | None) -> Array:
+    """Sum over the fits: votes for each of `classes`, or else misses and their squares.
+
+    The shape is (values, rows, classes) for votes, and (2, values, *truth.shape) for misses.
+    """
+    first: Any = 0
+    second: Any = 0
+    for fit in fits:
+        if classes is not None:
+            first += np.array(fit)[..., None] == classes
+        else:
+            miss = np.array(fit) - truth
+            first += miss
+            second += miss * miss
+    return np.array([first, second]) if classes is None else first
+
+
+def terms(loss: Loss, total: Array, rounds: float, truth: Array, noise: Any) -> dict[str, Array]:
+    """Each term at each value and test row, from a tally over this many rounds."""
+    if loss.name == "zero_one":
+        return _zero_one_terms(total / rounds, truth)
+    mean_miss, mean_square = total / rounds
+    # The spread of the fits inflates the square of their mean by variance / rounds.
+    variance = (mean_square - mean_miss**2) * (rounds / (rounds - 1))
+    if truth.ndim == 2:  # the Brier score adds over the classes
+        mean_square, variance = mean_square.sum(axis=-1), variance.sum(axis=-1)
+    scale = 0.5 if loss.name == "half_squared" else 1
+    return {
+        "bias2": scale * (mean_square - variance),
+        "variance": scale * variance,
+        "noise": np.broadcast_to(scale * noise, variance.shape),
+        "total": scale * (mean_square + noise),
+    }
+
+
+def _zero_one_terms(shares: Array, truth: Array) -> dict[str, Array]:
+    """The main prediction is the commonest; leaving it harms or helps, by the true odds."""
+    # Tied classes share the role, so that the order of the labels cannot matter.
+    main = shares == shares.max(axis=-1, keepdims=True)
+    right_if_main = (main * truth).sum(axis=-1) / main.sum(axis=-1)
+    cost = shares * (right_if_main[..., None] - truth)
+    best = truth.max(axis=-1)
+    return {
+        "bias": best - right_if_main,
+        "variance": 1 - shares.max(axis=-1),
+        "harm": np.maximum(cost, 0).sum(axis=-1),
+        "help": np.maximum(-cost, 0).sum(axis=-1),
+        "noise": np.broadcast_to(1 - best, right_if_main.shape),
+        "total": 1 - (shares * truth).sum(axis=-1),
+    }

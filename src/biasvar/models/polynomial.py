@@ -1,0 +1,166 @@
+"""Polynomial regression with the course's penalty, solved by QR so that no digit is wasted."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations_with_replacement
+from math import comb
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import lapack
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from biasvar.data import Array, check_count
+
+EPSILON = np.finfo(float).eps
+MOST_TERMS = 20_000
+
+
+class Polynomial(RegressorMixin, BaseEstimator):
+    """Least squares on the monomials of the features, with an optional penalty.
+
+    Minimises (1/2m) Σ (prediction - y)² + (λ/2m) Σ w² over m rows. The weights w belong to the
+    monomials once standardised on the training rows (ddof=1); the intercept is free. With no
+    penalty and too few rows to fix every weight, it takes the smallest weights that fit, on
+    features mapped to [-1, 1].
+
+    Parameters
+    ----------
+    degree : int
+        The highest total power. Several features bring their products.
+    penalty : float
+        λ.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        The polynomial in the units of X, in the order of `powers_`.
+    weights_
+        The weights of the standardised monomials, which the penalty acts on. With no penalty,
+        the monomials are those of the mapped features.
+
+    Examples
+    --------
+    >>> model = Polynomial(degree=2).fit([[0], [1], [2], [3]], [1, 2, 5, 10])
+    >>> model.predict([[4]]).round(6)
+    array([17.])
+    """
+
+    def __init__(self, degree: int = 1, penalty: float = 0.0) -> None:
+        self.degree = degree
+        self.penalty = penalty
+
+    def _validate_params(self) -> None:
+        check_count(self.degree, "degree", least=0)
+        if not isinstance(self.penalty, Real) or not 0 <= float(self.penalty) < np.inf:
+            raise ValueError(f"penalty must be zero or a positive number, not {self.penalty!r}.")
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to rows X, of shape (rows, features), and targets y."""
+        self._validate_params()
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        self.basis_ = Basis.fit(X, self.degree, centre=self.penalty == 0)
+        R = factorise(self.basis_.expand(X), y)
+        self.solution_ = solve(R, len(y), len(self.basis_.terms), np.array([self.penalty]))[0]
+        spread = np.linalg.norm(R[1:, 1:-1], axis=0) / np.sqrt(max(len(y) - 1, 1))
+        self.weights_ = self.solution_[1:] * spread
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The polynomial's value at each row."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=float, reset=False)
+        return self.solution_ @ self.basis_.expand(X)
+
+    @property
+    def powers_(self) -> Array:
+        return self.basis_.powers()[1:]
+
+    @property
+    def coef_(self) -> Array:
+        return self.basis_.in_original_units(self.solution_)[1:]
+
+    @property
+    def intercept_(self) -> float:
+        return float(self.basis_.in_original_units(self.solution_)[0])
+
+
+@cache
+def _terms(features: int, degree: int) -> tuple[tuple[int, ...], ...]:
+    if comb(features + degree, degree) > MOST_TERMS:
+        raise ValueError(
+            f"Degree {degree} on {features} features makes {comb(features + degree, degree):,} "
+            f"terms; the limit is {MOST_TERMS:,}. Lower the degree or use fewer features."
+        )
+    by_degree = (combinations_with_replacement(range(features), d) for d in range(degree + 1))
+    return tuple(term for terms in by_degree for term in terms)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Monomials of (x - shift) / scale, lowest degree first. A term lists its factors."""
+
+    shift: Array
+    scale: Array
+    terms: tuple[tuple[int, ...], ...]
+
+    @classmethod
+    def fit(cls, X: Array, degree: int, centre: bool) -> Self:
+        """Centring spans the same polynomials more accurately, but would change a penalty."""
+        low, high = X.min(axis=0), X.max(axis=0)
+        shift = (low + high) / 2 if centre else np.zeros_like(low)
+        scale = np.maximum(high - shift, shift - low)
+        return cls(shift, np.where(scale > 0, scale, 1), _terms(X.shape[1], degree))
+
+    def expand(self, X: Array) -> Array:
+        """The monomials, with shape (terms, rows)."""
+        features = ((X - self.shift) / self.scale).T
+        monomials = np.empty((len(self.terms), len(X)))
+        monomials[0] = 1
+        rows = dict(zip(self.terms, monomials, strict=True))
+        for term in self.terms[1:]:
+            np.multiply(rows[term[:-1]], features[term[-1]], out=rows[term])
+        return monomials
+
+    def powers(self) -> Array:
+        """The power of each feature in each term."""
+        return np.array([[term.count(j) for j in range(len(self.shift))] for term in self.terms])
+
+    def in_original_units(self, weights: Array) -> Array:
+        """Multiply out the shifts and scales, for the coefficients of the plain monomials."""
+        total = dict.fromkeys(self.terms, 0.0)
+        expansions: dict[tuple[int, ...], dict[tuple[int, ...], float]] = {(): {(): 1.0}}
+        for term, weight in zip(self.terms, weights, strict=True):
+            if term:
+                j, product = term[-1], expansions.setdefault(term, {})
+                for part, value in expansions[term[:-1]].items():
+                    product[*part, j] = product.get((*part, j), 0) + value / self.scale[j]
+                    product[part] = product.get(part, 0) - value * self.shift[j] / self.scale[j]
+            for part, value in expansions[term].items():
+                total[part] += weight * value
+        return np.array(list(total.values()))
+
+
+def factorise(monomials: Array, y: Array) -> Array:
+    """R in the QR factorisation of [monomials, y]: all that any degree or penalty needs."""
+    columns = np.vstack([monomials, y]).T
+    return np.triu(lapack.dgeqrf(columns, overwrite_a=True)[0][: columns.shape[1]])
+
+
+def solve(R: Array, rows: int, terms: int, penalties: Array) -> Array:
+    """The weights of the first `terms` monomials for each penalty: shape (penalties, terms)."""
+    weights = np.zeros((len(penalties), terms))
+    # The constant comes first, so the rows below it describe the centred monomials.
+    centred, target = R[1:terms, 1:terms], R[1:terms, -1]
+    if centred.size:
+        spread = np.sqrt((centred**2).sum(axis=0))
+        varies = spread > EPSILON * rows * np.abs(R[0, 1:terms])
+        standardise = varies * np.sqrt(rows - 1) / np.where(varies, spread, 1)
+        U, s, Vt = np.linalg.svd(centred * standardise, full_matrices=False)
+        keep = s > EPSILON * max(rows, terms) * s[0]
+        shrink = keep * s / np.where(keep, s**2 + penalties[:, None], 1)
+        weights[:, 1:] = (shrink * (target @ U)) @ Vt * standardise
+    weights[:, 0] = (R[0, -1] - weights[:, 1:] @ R[0, 1:terms]) / R[0, 0]
+    return weights

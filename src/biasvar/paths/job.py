@@ -1,0 +1,83 @@
+"""What a path is asked to do, and the general way to do it: clone and refit."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from biasvar.data import Array, Estimator, Table, private_copy, take
+
+
+@dataclass(frozen=True)
+class Job:
+    """Fit on X and y, then predict X_eval: probabilities over `classes` if those are given."""
+
+    X: Table
+    y: Array
+    X_eval: Table
+    classes: Array | None = None
+    pairwise: bool = False
+    newest_first: bool = False  # a prefix is put back in time order before it is fitted
+
+    def first(self, size: int) -> "Job":
+        """The job on a prefix of the training rows, with which X_eval is taken to end."""
+        rows = slice(size - 1, None, -1) if self.newest_first else slice(size)
+        X, X_eval = take(self.X, rows), take(self.X_eval, slice(self.evaluated(size)))
+        if self.pairwise:
+            X, X_eval = take(X, rows, axis=1), take(X_eval, rows, axis=1)
+        return replace(self, X=X, y=self.y[rows], X_eval=X_eval, newest_first=False)
+
+    def evaluated(self, size: int) -> int:
+        """How many rows of X_eval go with a prefix of this size."""
+        return self.X_eval.shape[0] - len(self.y) + size
+
+    def dense(self) -> tuple[Array, Array] | None:
+        """X and X_eval as float64 matrices, or None if a refit would see anything else."""
+        X, X_eval = np.asarray(self.X), np.asarray(self.X_eval)
+        if X.ndim != 2 or X.dtype.kind not in "biuf" or X.dtype in (np.float32, np.float16):
+            return None
+        return X.astype(float, copy=False), X_eval.astype(float, copy=False)
+
+    def fit(self, model: Estimator, param: str | None = None, value: Any = None) -> Estimator:
+        """A fitted copy of the model, with `param` set to `value`."""
+        model = clone(model)
+        if param is not None:
+            model.set_params(**{param: clone(value, safe=False)})
+        model.fit(private_copy(self.X), self.y.copy())
+        return model
+
+    def predict(self, fitted: Estimator, rows: Array | None = None) -> Array:
+        """The fitted model's predictions for X_eval, or for some of its rows."""
+        X = private_copy(self.X_eval) if rows is None else take(self.X_eval, rows)
+        if self.classes is None:
+            return np.asarray(fitted.predict(X)).reshape(X.shape[0])
+        return self.answer(fitted.predict_proba(X), fitted.classes_)
+
+    def answer(self, probabilities: Array, seen: Array) -> Array:
+        """Turn probabilities over the classes seen in training into what the job asks for."""
+        if self.classes is None:
+            return seen[probabilities.argmax(axis=1)]
+        full = np.zeros((len(probabilities), len(self.classes)))
+        full[:, np.searchsorted(self.classes, seen)] = probabilities
+        return full
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands in for the predictions of a fit that failed."""
+
+    reason: str
+
+
+def refit(model: Estimator, param: str | None, value: Any, job: Job) -> Array | Failure:
+    """The general path, for one value."""
+    try:
+        prediction = job.predict(job.fit(model, param, value))
+    except Exception as problem:
+        return Failure(f"{type(problem).__name__}: {problem}")
+    return prediction if is_finite(prediction) else Failure("it predicted NaN or infinity")
+
+
+def is_finite(prediction: Array) -> bool:
+    return prediction.dtype.kind != "f" or bool(np.isfinite(prediction).all())

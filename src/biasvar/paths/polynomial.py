@@ -1,0 +1,36 @@
+"""`Polynomial` over its degree or its penalty, from one QR factorisation."""
+
+from collections.abc import Iterator, Sequence
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from biasvar.data import Array, Estimator
+from biasvar.models.polynomial import Basis, Polynomial, factorise, solve
+from biasvar.paths.job import Job
+
+
+def applies(model: Estimator, param: str | None) -> bool:
+    return type(model) is Polynomial
+
+
+def over_values(
+    model: Estimator, param: str | None, values: Sequence[Any], job: Job
+) -> Iterator[Array | None]:
+    if (dense := job.dense()) is None:
+        return
+    X, X_eval = dense
+    degrees = np.array(values if param == "degree" else [model.degree] * len(values))
+    penalties = np.array(values if param == "penalty" else [model.penalty] * len(values), float)
+    predictions = np.empty((len(values), len(X_eval)))
+    for centre in set(penalties == 0):
+        chosen = (penalties == 0) == centre
+        basis = Basis.fit(X, int(degrees.max()), centre)
+        R = factorise(basis.expand(X), job.y)
+        weights = np.zeros((len(values), len(basis.terms)))
+        for degree in set(degrees.tolist()):
+            which, terms = chosen & (degrees == degree), comb(X.shape[1] + degree, degree)
+            weights[which, :terms] = solve(R, len(X), terms, penalties[which])
+        predictions[chosen] = weights[chosen] @ basis.expand(X_eval)
+    yield from predictions

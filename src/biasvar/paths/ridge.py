@@ -1,0 +1,85 @@
+"""Ridge and least squares over the penalty or the rows, from one Gram matrix."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lapack
+from sklearn.linear_model import LinearRegression, Ridge
+
+from biasvar.data import Array, Estimator
+from biasvar.paths.job import Job
+
+# Below this reciprocal condition number, a Gram matrix keeps too few digits to match a refit.
+LEAST_RCOND = 1e-9
+BLOCK = 2**19  # predictions held at once
+
+
+def applies(model: Estimator, param: str | None) -> bool:
+    if type(model) is Ridge:
+        direct = model.solver in ("auto", "cholesky", "svd")
+        return param in (None, "alpha") and direct and not model.positive
+    exact = type(model) is LinearRegression and model.tol <= 1e-6
+    return exact and param is None and not model.positive
+
+
+def over_values(
+    model: Estimator, param: str | None, values: Sequence[Any], job: Job
+) -> Iterator[Array | None]:
+    if (dense := job.dense()) is None:
+        return
+    (X, X_eval), y = dense, job.y
+    x_mean, y_mean = np.zeros(X.shape[1]), 0.0
+    if model.fit_intercept:
+        x_mean, y_mean = _column_sums(X) / len(y), y.sum() / len(y)
+        X, y = X - x_mean, y - y_mean
+    wide = X.shape[1] > len(y)  # then the rows' Gram matrix is the smaller one
+    gram, moment = (X @ X.T, y) if wide else (X.T @ X, y @ X)
+    alphas = values if param else [getattr(model, "alpha", 0)]
+    step = max(1, BLOCK // len(X_eval))
+    for start in range(0, len(alphas), step):
+        solved = [_solve(gram, moment, alpha) for alpha in alphas[start : start + step]]
+        weights = np.array([np.zeros(len(gram)) if w is None else w for w in solved])
+        if wide:
+            weights = weights @ X
+        predictions = weights @ X_eval.T
+        predictions += (y_mean - weights @ x_mean)[:, None]
+        for w, prediction in zip(solved, predictions, strict=True):
+            yield None if w is None else prediction
+
+
+def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Array | None]:
+    """Each prefix adds its new rows to the sums kept from the one before."""
+    if (dense := job.dense()) is None or job.X.shape[1] > max(sizes[0], 50):
+        return
+    X, X_eval = dense
+    features, alpha = X.shape[1], getattr(model, "alpha", 0)
+    # Sums are taken about a rough mean, so that centring them later cancels few digits.
+    origin = np.append(X[: sizes[0]].mean(axis=0), job.y[: sizes[0]].mean()) * model.fit_intercept
+    sums, products = np.zeros(features + 1), np.zeros((features + 1, features + 1))
+    for start, size in zip([0, *sizes], sizes, strict=False):
+        rows = np.empty((size - start, features + 1))
+        np.subtract(X[start:size], origin[:-1], out=rows[:, :-1])
+        np.subtract(job.y[start:size], origin[-1], out=rows[:, -1])
+        products += rows.T @ rows
+        if model.fit_intercept:
+            sums += _column_sums(rows)
+        offset = sums / size
+        centred, mean = products - sums[:, None] * offset, origin + offset
+        w = _solve(centred[:-1, :-1], centred[-1, :-1], alpha)
+        yield None if w is None else X_eval[: job.evaluated(size)] @ w + (mean[-1] - mean[:-1] @ w)
+
+
+def _column_sums(X: Array) -> Array:
+    return np.ones(len(X)) @ X  # several times as fast as X.sum(axis=0)
+
+
+def _solve(gram: Array, moment: Array, alpha: float) -> Array | None:
+    """Solve (gram + alpha I) w = moment, or give None if that would lose too many digits."""
+    system = gram.copy()
+    system.ravel()[:: len(system) + 1] += alpha
+    # Cholesky is blind to the features' scales, so they are left out of the condition number.
+    # With no penalty scikit-learn drops directions by their unscaled size, and they count.
+    result = lapack.dposvx(system.T, moment, fact="E" if alpha > 0 else "N", overwrite_a=True)
+    solution, rcond, info = result[5], result[6], result[-1]
+    return solution.ravel() if info == 0 and rcond > LEAST_RCOND else None

@@ -1,0 +1,46 @@
+"""Results as a small table, for a terminal and for a notebook."""
+
+from collections.abc import Sequence
+from html import escape
+from math import floor, log10
+from typing import Any
+
+
+def cell(value: Any) -> str:
+    """A parameter's value as short text."""
+    return f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
+def plus_minus(value: float, spread: float) -> str:
+    """`value ± spread`, both rounded at the spread's second digit."""
+    if not spread > 1e-12 * abs(value):  # none, or only rounding
+        return f"{value:.4g}"
+    places = max(0, 1 - floor(log10(spread)))
+    if places > 6 or max(abs(value), spread) >= 1e9:
+        return f"{value:.3g} ± {spread:.2g}"
+    return f"{value:z.{places}f} ± {spread:.{places}f}"
+
+
+class Printable:
+    """Shows what `_table` returns: a title, rows of text led by the header, and notes."""
+
+    def _table(self) -> tuple[str, list[list[str]], Sequence[str]]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        title, rows, notes = self._table()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
+        return "\n".join([title, *lines, *notes])
+
+    def _repr_html_(self) -> str:
+        title, (header, *rows), notes = self._table()
+
+        def line(tag: str, row: list[str]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in row) + "</tr>"
+
+        body = "".join(line("td", row) for row in rows)
+        return (
+            f'<p>{escape(title)}</p><table class="dataframe"><thead>{line("th", header)}</thead>'
+            f"<tbody>{body}</tbody></table>" + "".join(f"<p>{escape(n)}</p>" for n in notes)
+        )
