@@ -8,6 +8,8 @@ _HOMES = {
     "Curve": "curves",
     "Decomposition": "decomposition",
     "Diagnosis": "diagnosis",
+    "GradientClassifier": "models.gradient",
+    "GradientRegressor": "models.gradient",
     "NetworkClassifier": "nn",
     "NetworkRegressor": "nn",
     "Polynomial": "models.polynomial",
