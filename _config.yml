@@ -14,6 +14,11 @@ parse:
 latex:
   use_jupyterbook_latex: false
 
+pdf:
+  subtitle: Every rule of thumb, put to the test
+  site_only: [api]
+  one_page: [cheat-sheet]
+
 bibtex_bibfiles: [references.bib]
 
 sphinx:
@@ -24,8 +29,24 @@ sphinx:
     - sphinx_exercise
     - bookkit.figures
     - bookkit.maths
+    - bookkit.pages
   config:
     language: en
+    html_theme: bookkit
+    html_copy_source: false
+    html_use_index: false
+    html_domain_indices: false
+    html_permalinks_icon: "#"
+    html_secnumber_suffix: " "
+    numfig_format: {figure: Figure %s, table: Table %s, code-block: Listing %s, section: Section %s}
+    nb_merge_streams: true
+    default_role: literal
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    add_module_names: false
+    toc_object_entries: false
+    napoleon_use_ivar: true
+    bibtex_default_style: plain
     bibtex_reference_style: author_year
     html_math_renderer: mathml
     math_macros:

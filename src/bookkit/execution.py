@@ -25,6 +25,7 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "BIASVAR_PROGRESS": "0",
     "PYTHONHASHSEED": "0",
     "MPLBACKEND": "agg",
     "MATPLOTLIBRC": os.devnull,  # the user's own settings must not reach the figures
@@ -50,7 +51,9 @@ def run_chapters(book: Book, jobs: int) -> None:
     """Fill the cache for every page, or raise with the failure of each chapter that has one."""
     cache = cache_folder(book)
     notebooks = {name: _parse(text, name) for name, text in book.pages.items()}
-    due = [n for n, nb in notebooks.items() if _code_cells(nb) and not _cache_file(cache, nb).exists()]
+    due = [
+        n for n, nb in notebooks.items() if _code_cells(nb) and not _cache_file(cache, nb).exists()
+    ]
     if not due:
         return
     # Long chapters first, so that no core waits at the end.

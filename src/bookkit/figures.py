@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -16,7 +15,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import ReferenceRole
 from sphinx.util.osutil import relative_uri
 
-from bookkit.project import write
+from bookkit.project import page_files, write
 
 _PLATE = Template(
     """<div class="plate"{% if ticks %} data-explorer="{{ explorer }}"{% endif %}>
@@ -35,11 +34,6 @@ aria-label="Download this figure as SVG">SVG</a>
 </div></div>""",
     autoescape=True,
 )
-
-
-def page_files(outdir: str | Path, page: str) -> Path:
-    """The folder on the site for one page's figures, attachments and notebook."""
-    return Path(outdir, "files", page.replace("/", "."))
 
 
 def _publish(env: BuildEnvironment, name: str, text: str) -> str:

@@ -50,7 +50,9 @@ def run(cells: list[str], folder: str, seed: int, parent: Connection) -> None:
     os.environ["BOOK_SEED"] = str(seed)
     os.chdir(folder)
     config = Config({"HistoryManager": {"enabled": False}})
-    shell = _Shell.instance(config=config, display_pub_class=_Publisher, displayhook_class=_LastValue)
+    shell = _Shell.instance(
+        config=config, display_pub_class=_Publisher, displayhook_class=_LastValue
+    )
     matplotlib.use("module://matplotlib_inline.backend_inline")
     shell.enable_matplotlib("inline")
     set_matplotlib_formats("svg", metadata={"Date": None, "Creator": None})
@@ -59,7 +61,7 @@ def run(cells: list[str], folder: str, seed: int, parent: Connection) -> None:
     for cell in cells:
         _outputs.clear()
         with capture_output(display=False) as captured:
-            result = shell.run_cell(cell)
+            result = shell.run_cell(cell, store_history=True)
             _note_printed()
         if error := result.error_before_exec or result.error_in_exec:
             return parent.send(_explain(error))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from bs4 import BeautifulSoup
 
 PACKAGE = Path(__file__).parent
 
@@ -33,6 +34,11 @@ class Book:
     @property
     def html(self) -> Path:
         return self.build / "html"
+
+    @property
+    def pdfs(self) -> tuple[Path, Path]:
+        """The PDF, and the copy that the site links to."""
+        return self.build / "pdf" / "book.pdf", self.html / "book.pdf"
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -80,6 +86,22 @@ class Book:
         tools = [PACKAGE / "authoring.py", PACKAGE / "kernel.py", *self.root.glob("*.lock")]
         return digest([self.seed, sys.version, *library, *data, *tools])
 
+    def article(self, page: str) -> BeautifulSoup:
+        """The text of a built page, without the site around it."""
+        html = (self.html / f"{page}.html").read_text("utf-8")
+        return BeautifulSoup(
+            html.partition("<article>")[2].rpartition("</article>")[0], "html.parser"
+        )
+
+
+def page_files(outdir: str | Path, page: str) -> Path:
+    """The folder on the site for one page's figures, attachments and notebook."""
+    return Path(outdir, "files", page.replace("/", "."))
+
+
+def notebook_path(outdir: str | Path, page: str) -> Path:
+    return page_files(outdir, page) / f"{Path(page).name}.ipynb"
+
 
 def files(folder: Path) -> list[Path]:
     """Every file under a folder, apart from hidden ones, editors' backups and bytecode."""
@@ -98,11 +120,11 @@ def digest(items: Iterable[object]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, content: str | bytes) -> None:
     """Write a whole file or none of it, so that an interrupted build leaves no half."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
-    draft.write_text(text, "utf-8")
+    draft.write_bytes(content.encode() if isinstance(content, str) else content)
     draft.replace(path)
 
 

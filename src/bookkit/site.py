@@ -5,6 +5,8 @@ import io
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import yaml
@@ -15,10 +17,19 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from bookkit.execution import cache_folder
+from bookkit.notebooks import write_notebook
 from bookkit.project import PACKAGE, Book, BuildError, digest, files, write
 
-# These load scripts from other hosts, or serve nothing that the book uses.
-_UNWANTED = {"sphinx_thebe", "sphinx_comments", "sphinx.ext.intersphinx", "sphinx_togglebutton"}
+# Of Jupyter Book's defaults, these load scripts from other hosts or serve its own theme.
+_UNWANTED = {
+    "sphinx.ext.intersphinx",
+    "sphinx_book_theme",
+    "sphinx_comments",
+    "sphinx_copybutton",
+    "sphinx_design",
+    "sphinx_thebe",
+    "sphinx_togglebutton",
+}
 _DANGLING = re.compile("undefined label|unknown document|equation not found|target not found")
 
 
@@ -31,10 +42,15 @@ def build_site(book: Book, jobs: int) -> None:
     if last.get("setup") != setup or not (book.html / "index.html").exists():
         last = {"setup": setup, "pages": {}}
         record.unlink(missing_ok=True)
-        for folder in ("html", "doctrees", "jupyter_execute", "bodies"):
+        for folder in ("html", "doctrees", "jupyter_execute"):
             shutil.rmtree(book.build / folder, ignore_errors=True)
     pages = {name: digest([text]) for name, text in book.pages.items()}
     edited = [name for name in pages if last["pages"].get(name) != pages[name]]
+    if edited:
+        for pdf in book.pdfs:
+            pdf.unlink(missing_ok=True)
+    elif "targets" in last:
+        return
     # Until this build succeeds, the record vouches for no edited page and for no link.
     untouched = {name: pages[name] for name in pages if name not in edited}
     write(record, json.dumps({"setup": setup, "pages": untouched}))
@@ -55,6 +71,8 @@ def build_site(book: Book, jobs: int) -> None:
         app.connect("env-get-updated", pages_to_rewrite, priority=900)
         app.build()
     _report(book, log.getvalue())
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(partial(write_notebook, book), pages))
     write(record, json.dumps({"setup": setup, "pages": pages, "targets": _targets(app.env)}))
 
 
@@ -73,6 +91,7 @@ def _config(book: Book) -> dict[str, Any]:
     settings = copy.deepcopy(book.settings)
     config, _ = get_final_config(user_yaml=settings, cli_config=ours, sourcedir=book.source)
     config["extensions"] = [name for name in config["extensions"] if name not in _UNWANTED]
+    config["html_theme_options"] = {}
     for key in ("comments_config", "use_jupyterbook_latex"):
         del config[key]
     return config
@@ -81,7 +100,9 @@ def _config(book: Book) -> dict[str, Any]:
 def _targets(env: BuildEnvironment) -> str:
     """A hash of all that one page can show of another: labels, titles and numbers."""
     std, math, python = (env.domaindata[name] for name in ("std", "math", "py"))
-    cited = {key for ref in env.domaindata["cite"]["citation_refs"] for key in map(str, ref.targets)}
+    cited = {
+        key for ref in env.domaindata["cite"]["citation_refs"] for key in map(str, ref.targets)
+    }
     tables = [std["labels"], std["anonlabels"], math["objects"], python["objects"]]
     tables += [env.toc_secnumbers, env.toc_fignumbers, {k: v.astext() for k, v in env.tocs.items()}]
     return digest([sorted(cited), *(sorted(table.items()) for table in tables)])

@@ -1,0 +1,113 @@
+"""Turn a finished page into a notebook that reads well, and runs, in plain Jupyter."""
+
+import base64
+import re
+from pathlib import Path
+
+import nbformat
+import pypandoc
+import typst
+from bs4 import BeautifulSoup
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from bookkit.execution import cache_folder, executed
+from bookkit.project import Book, notebook_path, write
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_NO_FONTS = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False)
+
+
+def write_notebook(book: Book, page: str) -> None:
+    """Write the page's notebook, unless it has no code or has not changed."""
+    path = notebook_path(book.html, page)
+    if path.exists() and path.stat().st_mtime > (book.html / f"{page}.html").stat().st_mtime:
+        return
+    cells = executed(book.pages[page], cache_folder(book)).cells
+    code = {index: cell for index, cell in enumerate(cells) if cell.cell_type == "code"}
+    if not code:
+        return
+    body = book.article(page)
+    images = _embed_images(body, (book.html / page).parent)
+    # Alternately prose and the index of a cell that the page shows.
+    first, *rest = re.split(r"^BOOKKIT-CELL-(\d+)$", _markdown(body), flags=re.MULTILINE)
+    shown = [int(index) for index in rest[::2]]
+    note = (
+        f"This is a chapter of *{book.settings['title']}*. To run it, install the book's library "
+        "with `pip install .` in a clone of the book. Folded cells draw figures and check claims."
+    )
+    result = [new_markdown_cell(note)]
+    # A cell that the page hides follows the shown cell before it, so code keeps its order.
+    for start, stop, prose in zip(
+        [0, *shown], [*shown, len(cells)], [first, *rest[1::2]], strict=True
+    ):
+        result += [_code_cell(code[index]) for index in range(start, stop) if index in code]
+        if prose.strip():
+            result.append(new_markdown_cell(prose.strip()))
+            if used := re.findall(r"attachment:([\w-]+\.png)", prose):
+                result[-1]["attachments"] = {name: {"image/png": images[name]} for name in used}
+    for index, cell in enumerate(result):
+        cell.id = f"cell-{index}"
+    write(path, nbformat.writes(new_notebook(cells=result, metadata={"kernelspec": _KERNEL})))
+
+
+def _code_cell(cell: NotebookNode) -> NotebookNode:
+    tags = set(cell.metadata.get("tags", []))
+    outputs = [out for out in cell.outputs if "scrapbook" not in out.get("metadata", {})]
+    for out in outputs:
+        if "text/html" in out.get("data", {}):  # a Styler's ids and address differ at each run
+            html = re.sub(r"T_[0-9a-f]{5}", "T_table", out.data["text/html"])
+            out.data = {"text/html": html}
+    folded = tags & {"hide-input", "remove-input", "remove-cell"}
+    metadata = {"jupyter": {"source_hidden": True}} if folded else {}
+    return new_code_cell(cell.source, outputs=outputs, metadata=metadata)
+
+
+def _embed_images(body: BeautifulSoup, folder: Path) -> dict[str, str]:
+    """Point each figure at a PNG attachment, since Jupyter will not show an untrusted SVG."""
+    for unwanted in body.select(".on-dark, .plate-tools, .cell img"):
+        unwanted.decompose()
+    images = {}
+    for number, image in enumerate(body.select("img"), 1):
+        path = (folder / str(image["src"])).resolve()
+        source = f'#set page(width: auto, height: auto, margin: 4pt)\n#image("{path.name}")'
+        png = typst.compile(
+            source.encode(), root=path.parent, font_paths=_NO_FONTS, format="png", ppi=110
+        )
+        images[f"figure-{number}.png"] = base64.b64encode(png).decode()
+        image.attrs = {"src": f"attachment:figure-{number}.png", "alt": image["alt"]}
+        image.wrap(body.new_tag("p"))
+    return images
+
+
+def _markdown(body: BeautifulSoup) -> str:
+    for cell in body.select(".cell"):
+        index = next(name[5:] for name in cell["class"] if name.startswith("cell-"))
+        cell.name, cell.attrs, cell.string = "p", {}, f"BOOKKIT-CELL-{index}"
+    for unwanted in body.select(".headerlink"):
+        unwanted.decompose()
+    for title in body.select(".admonition-title, figcaption .caption-number"):
+        title.string = title.get_text()
+        title.contents[0].wrap(body.new_tag("strong"))
+        title.name = "span" if title.name == "span" else "p"
+    for maths in body.select(".maths"):
+        kind = "math/tex; mode=display" if maths.name == "div" else "math/tex"
+        maths.string = " ".join(str(maths["data-tex"]).split())
+        if maths.name == "div" and (number := maths.find_next_sibling("span")):
+            maths.append(rf" \tag{{{number.extract().text.strip('()')}}}")
+        maths.name, maths.attrs = "script", {"type": kind}
+    for link in body.select("a"):
+        if not str(link.get("href")).startswith(("http:", "https:")):
+            link.unwrap()
+    for block in body.select("[class^=highlight-] pre"):
+        language = block.find_parents("div")[1]["class"][0].removeprefix("highlight-")
+        block.string, block["class"] = block.get_text(), language
+    for wrapper in body.select("details, figure, figcaption, aside"):
+        wrapper.name = "div"
+    return pypandoc.convert_text(
+        str(body),
+        "gfm-raw_html-tex_math_gfm+tex_math_dollars",
+        "html-native_divs-native_spans",
+        ["--wrap=none"],
+        verify_format=False,
+    )
