@@ -23,6 +23,7 @@ _HOMES = {
     "predictions": "decomposition",
     "split_rows": "splits",
     "validation_curve": "curves",
+    "world_curve": "world_curves",
 }
 _MODULES = ("augment", "plot", "worlds")
 

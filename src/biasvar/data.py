@@ -1,6 +1,7 @@
 """Checks on the caller's model and data, and row selection for every kind of table."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -106,6 +107,15 @@ def take(X: Table, rows: Array | slice, axis: int = 0) -> Table:
         return X[:, rows] if axis else X[rows]
     # `take` is the quicker, but would first copy the whole of a column-ordered array.
     return X.take(rows, axis) if X.flags.c_contiguous or axis else X[rows]
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    """Tables of one kind, one below the other."""
+    if hasattr(tables[0], "iloc"):
+        from pandas import concat
+
+        return concat(tables, ignore_index=True)
+    return sparse.vstack(tables) if sparse.issparse(tables[0]) else np.concatenate(tables)
 
 
 def private_copy(X: Table) -> Table:

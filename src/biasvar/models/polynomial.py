@@ -63,7 +63,7 @@ class Polynomial(RegressorMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
         self.basis_ = Basis.fit(X, self.degree, centre=self.penalty == 0)
         R = factorise(self.basis_.expand(X), y)
-        self.solution_ = solve(R, len(y), len(self.basis_.terms), np.array([self.penalty]))[0]
+        (self.solution_,), _ = solve(R, len(y), len(self.basis_.terms), np.array([self.penalty]))
         spread = np.linalg.norm(R[1:, 1:-1], axis=0) / np.sqrt(max(len(y) - 1, 1))
         self.weights_ = self.solution_[1:] * spread
         return self
@@ -149,9 +149,9 @@ def factorise(monomials: Array, y: Array) -> Array:
     return np.triu(lapack.dgeqrf(columns, overwrite_a=True)[0][: columns.shape[1]])
 
 
-def solve(R: Array, rows: int, terms: int, penalties: Array) -> Array:
-    """The weights of the first `terms` monomials for each penalty: shape (penalties, terms)."""
-    weights = np.zeros((len(penalties), terms))
+def solve(R: Array, rows: int, terms: int, penalties: Array) -> tuple[Array, Array]:
+    """For each penalty, the weights of the first `terms` monomials and the condition number."""
+    weights, condition = np.zeros((len(penalties), terms)), np.ones(len(penalties))
     # The constant comes first, so the rows below it describe the centred monomials.
     centred, target = R[1:terms, 1:terms], R[1:terms, -1]
     if centred.size:
@@ -162,5 +162,6 @@ def solve(R: Array, rows: int, terms: int, penalties: Array) -> Array:
         keep = s > EPSILON * max(rows, terms) * s[0]
         shrink = keep * s / np.where(keep, s**2 + penalties[:, None], 1)
         weights[:, 1:] = (shrink * (target @ U)) @ Vt * standardise
+        condition = s[0] * shrink.max(axis=1)
     weights[:, 0] = (R[0, -1] - weights[:, 1:] @ R[0, 1:terms]) / R[0, 0]
-    return weights
+    return weights, condition

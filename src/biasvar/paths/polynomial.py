@@ -10,6 +10,8 @@ from biasvar.data import Array, Estimator
 from biasvar.models.polynomial import Basis, Polynomial, factorise, solve
 from biasvar.paths.job import Job
 
+WORST_CONDITION = 1e9  # beyond it, rounding would part these answers from a refit's
+
 
 def applies(model: Estimator, param: str | None) -> bool:
     return type(model) is Polynomial
@@ -23,7 +25,7 @@ def over_values(
     X, X_eval = dense
     degrees = np.array(values if param == "degree" else [model.degree] * len(values))
     penalties = np.array(values if param == "penalty" else [model.penalty] * len(values), float)
-    predictions = np.empty((len(values), len(X_eval)))
+    predictions, condition = np.empty((len(values), len(X_eval))), np.empty(len(values))
     for centre in set(penalties == 0):
         chosen = (penalties == 0) == centre
         basis = Basis.fit(X, int(degrees.max()), centre)
@@ -31,6 +33,7 @@ def over_values(
         weights = np.zeros((len(values), len(basis.terms)))
         for degree in set(degrees.tolist()):
             which, terms = chosen & (degrees == degree), comb(X.shape[1] + degree, degree)
-            weights[which, :terms] = solve(R, len(X), terms, penalties[which])
+            weights[which, :terms], condition[which] = solve(R, len(X), terms, penalties[which])
         predictions[chosen] = weights[chosen] @ basis.expand(X_eval)
-    yield from predictions
+    for prediction, exact in zip(predictions, condition < WORST_CONDITION, strict=True):
+        yield prediction if exact else None

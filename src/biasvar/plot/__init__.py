@@ -1,18 +1,23 @@
 """A figure for each kind of result, in one style. Each function takes an `ax` to draw on."""
 
 from biasvar.plot.axes import footnote, label_lines, log_errors, place_values
+from biasvar.plot.chart import decision_chart
+from biasvar.plot.effects import changes, outcome
 from biasvar.plot.errors import curve, decomposition
 from biasvar.plot.fitted import dartboard, dartboards, fit, fits
 
 __all__ = [
+    "changes",
     "curve",
     "dartboard",
     "dartboards",
+    "decision_chart",
     "decomposition",
     "fit",
     "fits",
     "footnote",
     "label_lines",
     "log_errors",
+    "outcome",
     "place_values",
 ]

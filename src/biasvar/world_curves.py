@@ -1,0 +1,56 @@
+"""Curves on a simulated world, where every round draws fresh training and validation rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from biasvar.curves import SIZE, Curve
+from biasvar.data import Estimator, check_count, check_seed, stack
+from biasvar.losses import RowLoss
+from biasvar.parameters import as_values, check_sweep
+from biasvar.resampling import Study
+from biasvar.worlds import World
+
+
+def world_curve(
+    model: Estimator,
+    world: World,
+    *,
+    n: int | Sequence[int],
+    param: str | None = None,
+    values: Any = None,
+    rounds: int = 200,
+    n_validation: int = 200,
+    loss: str | RowLoss | None = None,
+    random_state: int | None = 0,
+) -> Curve:
+    """Training and validation error on many fresh training sets: one column a round.
+
+    Each round is judged on `n_validation` rows of its own. The rest is as for `decompose`.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> world_curve(bv.Polynomial(), bv.worlds.sine(), n=20, param="degree", values=[1, 3]).best
+    3
+    """
+    if np.ndim(n) and param is not None:
+        raise ValueError("Sweep either the size n or a parameter, but not both.")
+    seed, values = check_seed(random_state), check_sweep(model, param, values)
+    sizes, train, validation = np.atleast_1d(n).tolist(), [], []
+    for size in sizes:
+        rng = np.random.default_rng([seed, 3, check_count(size, "n")])
+        counts = [size, n_validation] * check_count(rounds, "rounds")
+        tables, targets = zip(*(world.sample(count, rng) for count in counts), strict=True)
+        X, y = stack(tables), np.concatenate(targets)
+        parts = np.split(np.arange(len(y)), np.cumsum(counts)[:-1])
+        cv = list(zip(parts[::2], parts[1::2], strict=True))
+        study = Study.of(model, X, y, cv=cv, loss=loss, random_state=seed)
+        scores = study.over_values(model, param, values if param else None)
+        for reason in scores.failures.values():
+            raise ValueError(f"A fit on {size} rows failed. {reason}")
+        train.extend(scores.train)
+        validation.extend(scores.validation)
+    swept = as_values(values if param else sizes)
+    return Curve(swept, np.array(train), np.array(validation), param or SIZE, study.loss.label)

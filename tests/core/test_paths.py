@@ -1,0 +1,205 @@
+"""Every fast path against clone-and-refit, on friendly and unfriendly data."""
+
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn import ensemble
+from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+import biasvar as bv
+from biasvar import paths
+from biasvar.paths.job import Job
+
+KINDS = ("plain", "wide", "collinear", "badly scaled", "far from zero", "tied", "float32")
+
+
+def make_job(kind, seed, model, probabilities=False):
+    rng = np.random.default_rng([seed, KINDS.index(kind)])
+    X = rng.normal(size=(80, 70 if kind == "wide" else 4))
+    y = X[:, 0] + X[:, 1] ** 2 + rng.normal(size=80)
+    if kind == "collinear":
+        X[:, 3] = X[:, 0] - X[:, 1] + rng.choice([0, 1e-9, 1e-5]) * X[:, 3]
+    elif kind == "badly scaled":
+        X *= [1e6, 1, 1e-5, 1e2]
+    elif kind == "far from zero":
+        X += 1e5
+    elif kind == "tied":
+        X = X.round().astype(int)
+    elif kind == "float32":
+        X = X.astype(np.float32)
+    if is_classifier(model):
+        y = np.array(["c", "a", "d"])[np.digitize(y, [0.3, 1.5])]
+    # One class, "b", is never seen in training.
+    return Job(X[30:], y[30:], X, np.array(list("abcd")) if probabilities else None)
+
+
+def refit(model, job):
+    """The answer of scikit-learn alone."""
+    fitted = clone(model).fit(job.X, job.y)
+    if job.classes is None:
+        return fitted.predict(job.X_eval)
+    return np.insert(fitted.predict_proba(job.X_eval), 1, 0, axis=1)
+
+
+def assert_same(ours, theirs):
+    if theirs.dtype.kind == "U":
+        assert_array_equal(ours, theirs)
+    else:
+        assert_allclose(ours, theirs, rtol=1e-6, atol=1e-6)
+
+
+def assert_path_is_exact(model, param, values, job):
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn's, on ill-conditioned data
+        for value, ours in zip(values, paths.over_values(model, param, values, job), strict=True):
+            assert_same(ours, refit(clone(model).set_params(**{param: value}), job))
+
+
+def pick(rng, **choices):
+    return {name: options[rng.integers(len(options))] for name, options in choices.items()}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(6))
+def test_ridge_over_its_penalty(kind, seed):
+    settings = pick(
+        np.random.default_rng(seed),
+        fit_intercept=[True, True, False],
+        solver=["auto", "cholesky", "svd", "lsqr"],
+    )
+    model = Ridge(positive=True) if seed == 5 else Ridge(**settings)
+    assert_path_is_exact(model, "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, seed, model))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "model",
+    [
+        Ridge(),
+        Ridge(1e-4, fit_intercept=False),
+        Ridge(0),
+        LinearRegression(),
+        LinearRegression(fit_intercept=False),
+        LinearRegression(tol=0.5),
+        LinearRegression(positive=True),
+        make_pipeline(StandardScaler(), Ridge()),
+        bv.Polynomial(2, 0.1),
+    ],
+)
+def test_linear_models_over_their_rows(kind, model):
+    job, sizes = make_job(kind, 0, model), [2, 4, 5, 20, 50]
+    with warnings.catch_warnings(action="ignore"):
+        for size, ours in zip(sizes, paths.over_sizes(model, sizes, job), strict=True):
+            assert_same(
+                ours, refit(model, Job(job.X[:size], job.y[:size], job.X_eval[: 30 + size]))
+            )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("penalty", [0, 0.5])
+def test_polynomials_over_degree_and_penalty(kind, penalty):
+    model = bv.Polynomial(2, penalty)
+    job = make_job(kind, 0, model)
+    assert_path_is_exact(model, "degree", [2, 0, 1] if kind == "wide" else [3, 0, 1, 2, 4], job)
+    assert_path_is_exact(model, "penalty", [1, 0, 0.001], job)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(8))
+def test_neighbours_over_k(kind, seed):
+    model = (KNeighborsClassifier if seed % 2 else KNeighborsRegressor)(
+        **pick(
+            np.random.default_rng(seed),
+            weights=["uniform", "distance"],
+            algorithm=["auto", "brute", "kd_tree", "ball_tree"],
+            p=[1, 2],
+        )
+    )
+    job = make_job(kind, seed, model, probabilities=seed % 4 == 3)
+    assert_path_is_exact(model, "n_neighbors", [4, 1, 2, 9, 30, 50], job)
+
+
+ENSEMBLES = [
+    ensemble.RandomForestRegressor(max_features=0.5, max_samples=0.7),
+    ensemble.RandomForestClassifier(class_weight="balanced_subsample"),
+    ensemble.ExtraTreesRegressor(min_samples_leaf=3),
+    ensemble.ExtraTreesClassifier(bootstrap=True),
+    ensemble.BaggingRegressor(Ridge(), max_features=0.7),
+    ensemble.BaggingClassifier(KNeighborsClassifier(1), max_samples=4, bootstrap_features=True),
+    ensemble.GradientBoostingRegressor(subsample=0.6, loss="huber"),
+    ensemble.GradientBoostingRegressor(n_iter_no_change=1, tol=10),
+    ensemble.GradientBoostingClassifier(max_features=2),
+    ensemble.AdaBoostRegressor(),
+    ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=2)),
+    ensemble.HistGradientBoostingRegressor(min_samples_leaf=3, max_features=0.5),
+    ensemble.HistGradientBoostingClassifier(min_samples_leaf=3, early_stopping=True),
+]
+
+
+@pytest.mark.parametrize("kind", KINDS[:4])
+@pytest.mark.parametrize("model", ENSEMBLES)
+def test_ensembles_over_their_size(kind, model):
+    model = clone(model).set_params(random_state=0)
+    param = "max_iter" if "Hist" in type(model).__name__ else "n_estimators"
+    probabilities = is_classifier(model) and kind in ("wide", "collinear")
+    assert_path_is_exact(model, param, [4, 1, 2], make_job(kind, 0, model, probabilities))
+
+
+def test_forests_take_sparse_and_missing_values():
+    model = ensemble.RandomForestRegressor(random_state=0)
+    job = make_job("plain", 0, model)
+    for form in (sparse.csr_array, lambda X: np.where(X > 1, np.nan, X)):
+        assert_path_is_exact(
+            model, "n_estimators", [1, 3], Job(form(job.X), job.y, form(job.X_eval))
+        )
+
+
+@pytest.mark.parametrize(
+    ("param", "values"),
+    [
+        ("ridge__alpha", [0.1, 10]),
+        ("polynomialfeatures__degree", [1, 3]),
+        ("standardscaler", ["passthrough", StandardScaler(with_std=False)]),
+        ("ridge", [Ridge(3), KNeighborsRegressor()]),
+    ],
+)
+def test_pipelines_over_any_step(param, values):
+    # TargetEncoder treats training rows differently from the same rows seen later.
+    encoder = TargetEncoder(cv=KFold(3))
+    model = make_pipeline(encoder, PolynomialFeatures(), StandardScaler(), Ridge())
+    assert_path_is_exact(model, param, values, make_job("tied", 0, model))
+
+
+def test_a_subclass_is_refitted():
+    class Shifted(Ridge):
+        def predict(self, X):
+            return super().predict(X) + 1
+
+    assert_path_is_exact(Shifted(), "alpha", [1, 2], make_job("plain", 0, Ridge()))
+
+
+@pytest.mark.parametrize(
+    ("model", "param"),
+    [
+        (Ridge(), "alpha"),
+        (make_pipeline(StandardScaler(), Ridge()), "ridge__alpha"),
+        (bv.Polynomial(), "degree"),
+        (KNeighborsRegressor(), "n_neighbors"),
+        (KNeighborsClassifier(weights="distance"), "n_neighbors"),
+        *((m, "max_iter" if "Hist" in type(m).__name__ else "n_estimators") for m in ENSEMBLES),
+    ],
+)
+def test_fast_paths_are_taken_on_ordinary_data(monkeypatch, model, param):
+    monkeypatch.setattr(paths, "refit", lambda *_: pytest.fail("the general path was used"))
+    job = make_job("plain", 0, model)
+    assert len(list(paths.over_values(model, param, [1, 2, 3], job))) == 3
+    if param.endswith("alpha"):
+        assert len(list(paths.over_sizes(model, [10, 50], job))) == 2
