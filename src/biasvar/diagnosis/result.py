@@ -30,8 +30,8 @@ class Trial:
         The changed model, unfitted.
     code : str
         One line of Python, imports included, that turns `model` into the changed model.
-    train_error, validation_error : float
-        The changed model's errors.
+    validation_error : float
+        The changed model's error.
     gain : float
         How far the validation error fell. A negative gain is harm.
     low, high : float
@@ -41,7 +41,6 @@ class Trial:
     name: str
     model: Any
     code: str
-    train_error: float
     validation_error: float
     gain: float
     low: float
@@ -84,6 +83,8 @@ class Diagnosis:
         `forecast(n)` gives (error, low, high) for the model trained on n rows; 90% interval.
     warnings : tuple of str
         The pitfalls found, each a sentence that names the cause.
+    skipped : tuple of str
+        The remedies that could not be fitted on every split, and why.
     """
 
     verdict: Verdict
@@ -105,6 +106,7 @@ class Diagnosis:
     validation_curve: Curve | None
     forecast: Callable[[int], tuple[float, float, float]]
     warnings: tuple[str, ...]
+    skipped: tuple[str, ...] = ()
 
     @property
     def recommended(self) -> Any:
@@ -118,7 +120,7 @@ class Diagnosis:
 
     def to_frame(self) -> pd.DataFrame:
         """The trials as a table, largest gain first."""
-        columns = ["name", "train_error", "validation_error", "gain", "low", "high"]
+        columns = ["name", "validation_error", "gain", "low", "high"]
         rows = [[getattr(trial, column) for column in columns] for trial in self.trials]
         return pd.DataFrame(rows, columns=columns).set_index("name")
 
@@ -138,10 +140,10 @@ class Diagnosis:
 
     def _error_lines(self) -> list[str]:
         return [
-            f"  training    {_short(self.train_error)}",
-            f"  validation  {_short(self.validation_error)}",
-            f"  reference   {_short(self.reference_error)}  ({self.reference})",
-            f"  constant    {_short(self.constant_error)}  (ignores the features)",
+            f"  training    {short_number(self.train_error)}",
+            f"  validation  {short_number(self.validation_error)}",
+            f"  reference   {short_number(self.reference_error)}  ({self.reference})",
+            f"  constant    {short_number(self.constant_error)}  (ignores the features)",
         ]
 
     def _trial_lines(self) -> list[str]:
@@ -154,7 +156,7 @@ class Diagnosis:
         ]
         if hidden := len(self.trials) - len(shown):
             lines.append(f"  and {hidden} more, with smaller gains")
-        return lines
+        return lines + [_wrap(f"could not try {reason}") for reason in self.skipped]
 
     def _forecast_lines(self) -> list[str]:
         return [f"  {n:>9,} rows  {_with_interval(*f)}" for n, f in self.forecasts.items()]
@@ -165,9 +167,9 @@ def _wrap(text: str, bullet: str = "") -> str:
     return textwrap.fill(text, 78, initial_indent=f"  {bullet}", subsequent_indent=indent)
 
 
-def _short(value: float) -> str:
+def short_number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def _with_interval(value: float, low: float, high: float) -> str:
-    return f"{_short(value):>9}  ({_short(low)} to {_short(high)})"
+    return f"{short_number(value):>9}  ({short_number(low)} to {short_number(high)})"

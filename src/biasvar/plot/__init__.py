@@ -3,6 +3,7 @@
 from biasvar.plot.axes import footnote, label_lines, log_errors, place_values
 from biasvar.plot.chart import decision_chart
 from biasvar.plot.effects import changes, outcome
+from biasvar.plot.diagnosis import evidence, forecast, remedies
 from biasvar.plot.errors import curve, decomposition
 from biasvar.plot.fitted import dartboard, dartboards, fit, fits
 
@@ -13,11 +14,14 @@ __all__ = [
     "dartboards",
     "decision_chart",
     "decomposition",
+    "evidence",
     "fit",
     "fits",
     "footnote",
+    "forecast",
     "label_lines",
     "log_errors",
     "outcome",
     "place_values",
+    "remedies",
 ]

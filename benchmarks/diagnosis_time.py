@@ -1,0 +1,83 @@
+"""Time `diagnose` against the same trials through GridSearchCV and learning_curve."""
+
+import time
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.datasets import load_breast_cancer, load_diabetes, make_friedman1
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, learning_curve
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+import biasvar as bv
+from biasvar.diagnosis.trials import Trials
+from biasvar.diagnosis.uncertainty import Sample
+from biasvar.resampling import Study
+from biasvar.table.models import build_model
+
+
+def cases():
+    def scaled(model):
+        return make_pipeline(StandardScaler(), model)
+
+    yield "ridge, diabetes (442 × 10)", scaled(Ridge()), *load_diabetes(return_X_y=True)
+    cancer = load_breast_cancer(return_X_y=True)
+    yield "logistic, breast cancer (569 × 30)", scaled(LogisticRegression()), *cancer
+    X, y = make_friedman1(2000, noise=1, random_state=0)
+    yield "neighbours (2,000 × 10)", scaled(KNeighborsRegressor()), X, y
+    table = pd.DataFrame(np.where(X > 0.98, np.nan, X)).add_prefix("x")
+    table["kind"] = np.random.default_rng(0).choice(list("abcde"), len(y))
+    yield "ridge, text and gaps (2,000 × 11)", build_model("linear", table, False), table, y
+    yield (
+        "ridge (20,000 × 20)",
+        scaled(Ridge()),
+        *make_friedman1(20_000, 20, noise=1, random_state=0),
+    )
+
+
+def grids(model, study):
+    """Every model that `diagnose` scores, as the grids of one search."""
+    trials = Trials(model, study, Sample.of(study), study.over_values(model, keep=True), True)
+    for task in trials.tasks():
+        task()
+    return [{"model": [model]}] + [
+        {"model": [tried]} | ({f"model__{param}": values} if param else {})
+        for tried, param, values in trials.searched
+    ]
+
+
+def compare(model, X, y):
+    study = Study.of(model, X, y)
+    scoring = "accuracy" if is_classifier(model) else "neg_mean_squared_error"
+    shared = {"cv": study.splits, "scoring": scoring}
+    search = GridSearchCV(Pipeline([("model", model)]), grids(model, study), refit=False, **shared)
+
+    start = time.process_time()
+    diagnosis = bv.diagnose(model, X, y)
+    middle = time.process_time()
+    search.fit(X, y)
+    learning_curve(model, X, y, train_sizes=diagnosis.learning_curve.values, **shared)
+    end = time.process_time()
+
+    errors = is_classifier(model) - search.cv_results_["mean_test_score"]
+    for trial in diagnosis.trials:
+        assert np.isclose(errors, trial.validation_error, rtol=1e-6).any(), trial.name
+    return len(errors), middle - start, end - middle
+
+
+def main():
+    print("| case | models | `diagnose` (s) | scikit-learn (s) | ratio |")
+    print("| --- | --- | --- | --- | --- |")
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for name, *case in cases():
+            count, ours, theirs = compare(*case)
+            print(f"| {name} | {count} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f}× |")
+
+
+if __name__ == "__main__":
+    main()

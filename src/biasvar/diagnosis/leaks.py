@@ -1,0 +1,78 @@
+"""Find columns that give the target away."""
+
+import numpy as np
+import pandas as pd
+
+MIN_ROWS = 20  # with fewer, a column can match the target by chance
+MAX_ROWS = 20_000  # evenly spaced rows are enough to see a leak
+NEAR_COPY = 0.995  # the share of the target's variance, or of each class, that one column explains
+MAX_TERMS = 4  # an exact formula in more columns is more likely a noiseless simulation
+
+CURE = "If that is not known at prediction time, it leaks the target and every error is too low."
+
+
+def leaks(table: pd.DataFrame, y: np.ndarray, classify: bool) -> list[str]:
+    """A sentence for each column, or small sum of columns, that reproduces the target."""
+    step = 1 + len(y) // MAX_ROWS
+    table, y = table.iloc[::step].reset_index(drop=True), y[::step]
+    if len(y) < MIN_ROWS or len(pd.unique(y)) < 2:
+        return []
+    explained = _classes_explained if classify else _variance_explained
+    # A lone feature is expected to explain much.
+    bar = NEAR_COPY if table.shape[1] > 1 else 1 - 1e-9
+    if copies := [name for name, column in table.items() if explained(column, y) >= bar]:
+        return [
+            f"The {name} alone predicts the target almost exactly. {CURE}" for name in copies[:5]
+        ]
+    if not classify and (terms := _exact_terms(table, y)):
+        return [f"The target is an exact weighted sum of {' and '.join(terms)}. {CURE}"]
+    return []
+
+
+def _variance_explained(column: pd.Series, y: np.ndarray) -> float:
+    """By a line, by any rising or falling function, or by the mean of each category."""
+    if column.dtype.kind not in "iuf":
+        codes = _categories(column)
+        return float(pd.Series(y).groupby(codes).transform("mean").var(ddof=0) / y.var())
+    x = column.to_numpy(dtype=float, na_value=np.nan)
+    known = np.isfinite(x)
+    if known.mean() < 0.5 or np.ptp(x[known]) == 0 or np.ptp(y[known]) == 0:
+        return 0.0
+    pair = pd.DataFrame({"x": x[known], "y": y[known]})
+    return float(max(pair.corr(method).iat[0, 1] ** 2 for method in ("pearson", "spearman")))
+
+
+def _classes_explained(column: pd.Series, y: np.ndarray) -> float:
+    """The mean share of each class that is recovered from the column's category or interval."""
+    if column.dtype.kind in "iuf" and column.nunique() > len(pd.unique(y)):
+        # Cut the sorted column where the classes, in order of their medians, would change.
+        rank = column.astype(float).rank(method="min", na_option="top")
+        by_class = rank.groupby(y).agg(["median", "size"]).sort_values("median")
+        codes = np.searchsorted(by_class["size"].cumsum(), rank)
+    else:
+        codes = _categories(column)
+    labels = pd.factorize(y)[0]
+    counts = np.zeros((codes.max() + 1, labels.max() + 1))
+    np.add.at(counts, (codes, labels), 1)
+    return float((counts / counts.sum(axis=0)).max(axis=1).sum() / counts.shape[1])
+
+
+def _categories(column: pd.Series) -> np.ndarray:
+    """Category codes. Values seen under three times share one, as they would fit anything."""
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
+    return np.where(np.bincount(codes)[codes] < 3, 0, codes + 1)
+
+
+def _exact_terms(table: pd.DataFrame, y: np.ndarray) -> list[str]:
+    """The few columns of which the target is a linear function, if there are such."""
+    numbers = table.select_dtypes("number").astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
+    numbers = numbers.loc[:, (numbers.notna().mean() > 0.9) & (numbers.std() > 0)].dropna()
+    if numbers.empty or len(numbers) < 2 * numbers.shape[1] + 10:
+        return []
+    target = y[numbers.index] - y[numbers.index].mean()
+    design = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
+    weights = np.linalg.lstsq(design, target)[0]
+    terms = list(numbers.columns[np.abs(weights) > 1e-3 * target.std()])
+    exact = np.var(target - design @ weights) < 1e-7 * target.var()
+    return terms if exact and len(terms) <= MAX_TERMS else []

@@ -1,0 +1,202 @@
+"""`diagnose`: measure the model, try the remedies, and gather the findings."""
+
+import warnings
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.exceptions import ConvergenceWarning
+
+from biasvar.curves import Curve, learning_curve
+from biasvar.data import Array, Estimator, Table
+from biasvar.diagnosis import pitfalls
+from biasvar.diagnosis.choice import choose, winners
+from biasvar.diagnosis.forecast import Forecast
+from biasvar.diagnosis.recipes import Recipe
+from biasvar.diagnosis.remedies import Change
+from biasvar.diagnosis.result import Diagnosis, Trial
+from biasvar.diagnosis.trials import Outcome, Trials
+from biasvar.diagnosis.uncertainty import Sample
+from biasvar.diagnosis.variance import variance
+from biasvar.diagnosis.verdict import Evidence, advise, judge
+from biasvar.losses import RowLoss
+from biasvar.progress import progress
+from biasvar.resampling import Scores, Study
+from biasvar.splits import runs_forward
+
+MIN_ROWS = 10
+CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+
+
+def diagnose(
+    model: Estimator,
+    X: Table,
+    y: Any,
+    *,
+    target_error: float | None = None,
+    cv: Any = 5,
+    groups: Any = None,
+    loss: str | RowLoss | None = None,
+    n_jobs: int | None = None,
+    random_state: int | None = 0,
+) -> Diagnosis:
+    """Say what limits a model on this table, and what to try next, by trying it.
+
+    Every remedy is scored on the same folds as the model, and keeps a pipeline's preparation.
+    The other parameters are those of `validation_curve`.
+
+    Parameters
+    ----------
+    target_error : float, optional
+        An error known to be within reach, in the same loss. The verdict is measured against
+        it; without it, against the lowest error that any trial reached.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> X, y = bv.worlds.sine().sample(200, rng=0)
+    >>> diagnosis = diagnose(bv.Polynomial(1), X, y)
+    >>> diagnosis.verdict
+    'high bias'
+    >>> diagnosis.remedy.code
+    'from sklearn.base import clone; model = clone(model).set_params(degree=3)'
+    """
+    study = Study.of(
+        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+    )
+    _check(study, target_error)
+    model, sample = clone(model), Sample.of(study)
+    base, converged = _measure(model, study)
+    losses = np.concatenate(base.losses[0])
+    error, standard_error = sample.mean(losses), sample.standard_error(losses)
+    with warnings.catch_warnings():
+        # The model's own warnings have been raised; those of fits it did not ask for are not its.
+        warnings.simplefilter("ignore")
+        tried = Trials(model, study, sample, base, converged)
+        tasks = [lambda: _learning_curve(model, study), lambda: variance(model, study, base)]
+        tasks += tried.tasks()
+        curve, spread, *_ = [task() for task in progress(tasks, len(tasks), "trying remedies")]
+        constant = constant_losses(study, sample)
+
+    predictions = np.concatenate(base.predictions[0])
+    itself = Outcome(
+        "the model", Change.SETTING, Recipe(model, "model"), losses, error, predictions
+    )
+    outcomes = sorted(tried.outcomes, key=lambda outcome: outcome.error)
+    best = min([itself, *outcomes], key=lambda outcome: outcome.error)
+    reference = best.error if target_error is None else float(target_error)
+    evidence = Evidence(
+        error=error,
+        constant=sample.mean(constant),
+        room=error - reference,
+        room_error=sample.standard_error(losses - (best.losses if target_error is None else 0)),
+        variance=spread,
+        targeted=target_error is not None,
+        signal=bool(winners([itself, *outcomes], constant, sample)),
+    )
+    trials = {outcome: _trial(outcome, itself, sample) for outcome in outcomes}
+    chosen = None if evidence.exact else choose(winners(outcomes, losses, sample), sample)
+    remedy = trials[chosen] if chosen else None
+    # With no errors seen, the next row might still have been the first.
+    least = evidence.constant / len(study.data.y)
+    forecast = Forecast(curve, standard_error or least)
+    verdict, reason = judge(evidence)
+    return Diagnosis(
+        verdict=verdict,
+        reason=reason,
+        advice=advise(evidence, remedy, forecast(4 * len(study.data.y))[0]),
+        model=model,
+        loss=study.loss.name,
+        rows=len(study.data.y),
+        features=int(np.prod(study.data.X.shape[1:])),
+        splits=len(study.splits),
+        train_error=float(base.train.mean()),
+        validation_error=error,
+        constant_error=evidence.constant,
+        reference_error=reference,
+        reference=best.name if target_error is None else "your target",
+        trials=tuple(trials.values()),
+        remedy=remedy,
+        learning_curve=curve,
+        validation_curve=tried.curve,
+        forecast=forecast,
+        warnings=tuple(_pitfalls(study, sample, [itself, best], converged)),
+        skipped=tuple(tried.skipped),
+    )
+
+
+def _measure(model: Estimator, study: Study) -> tuple[Scores, bool]:
+    """The model's own scores, and whether every fit converged."""
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always")
+        base = study.over_values(model, keep=True)
+    if base.failures:
+        raise ValueError(f"The model could not be scored on every split. {base.failures[0]}")
+    others = [w for w in raised if not issubclass(w.category, ConvergenceWarning)]
+    for warning in others:
+        warnings.warn(warning.message, stacklevel=3)
+    return base, len(others) == len(raised)
+
+
+def _check(study: Study, target_error: Any) -> None:
+    y = study.data.y
+    if target_error is not None and not (
+        isinstance(target_error, Real) and 0 <= target_error < np.inf
+    ):
+        raise ValueError(f"target_error must be a number, zero or more, not {target_error!r}.")
+    if len(y) < MIN_ROWS:
+        raise ValueError(f"A diagnosis needs at least {MIN_ROWS} rows, and there are {len(y)}.")
+    if (y == y[0]).all():
+        raise ValueError(f"The target is {y[0]} in every row, so there is nothing to predict.")
+
+
+def _learning_curve(model: Estimator, study: Study) -> Curve:
+    lengths = sorted(len(train) for train, _ in study.splits)
+    most = lengths[len(lengths) // 2] if runs_forward(study.splits) else lengths[0]
+    data = study.data
+    return learning_curve(
+        model,
+        data.X,
+        data.y,
+        sizes=[max(int(share * most), min(5, most)) for share in CURVE_SHARES],
+        cv=study.splits,
+        groups=data.groups,
+        loss=study.loss,
+        n_jobs=study.n_jobs,
+        random_state=study.seed,
+    )
+
+
+def constant_losses(study: Study, sample: Sample) -> Array:
+    """The loss on each row of the best prediction that ignores the features."""
+    blank = replace(study.data, X=np.zeros((len(study.data.y), 1)), pairwise=False)
+    study = replace(study, data=blank, n_jobs=1)
+    if blank.classes is None:
+        scores = study.over_values(DummyRegressor(), "strategy", ["mean", "median"], keep=True)
+    else:
+        scores = study.over_values(DummyClassifier(), keep=True)
+    return min((np.concatenate(losses) for losses in scores.losses), key=sample.mean)
+
+
+def _trial(outcome: Outcome, itself: Outcome, sample: Sample) -> Trial:
+    gain, margin = itself.error - outcome.error, sample.margin(itself.losses - outcome.losses)
+    model, code = clone(outcome.recipe.value), outcome.recipe.code
+    return Trial(outcome.name, model, code, outcome.error, gain, gain - margin, gain + margin)
+
+
+def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool) -> list[str]:
+    data, classify = study.data, study.data.classes is not None
+    misses = np.full((len(fits), len(data.y)), np.nan)
+    for miss, fit in zip(misses, fits, strict=True):
+        miss[sample.rows] = fit.losses if classify else data.y[sample.rows] - fit.predictions
+    X = np.zeros((len(data.y), 1)) if data.pairwise else data.X
+    found = [
+        *pitfalls.column_pitfalls(X, data.y, classify, grouped=data.groups is not None),
+        *pitfalls.duplicate_rows(data.X, data.y, study.splits),
+        *pitfalls.time_order(X, data.y, classify, study.splits, list(misses)),
+        *(pitfalls.rare_classes(data.y, study.loss.name == "zero_one") if classify else []),
+    ]
+    return found if converged else [*found, pitfalls.NOT_CONVERGED]

@@ -1,0 +1,105 @@
+"""Turn the measurements into a verdict, its reason, and advice."""
+
+from dataclasses import dataclass
+
+from biasvar.diagnosis.result import Trial, Verdict
+from biasvar.diagnosis.result import short_number as number
+
+# As shares of the validation error; all were tuned on simulated problems.
+SURE_ROOM = 0.10  # a good fit has less room for improvement than this, beyond doubt
+SEEN_ROOM = 0.25  # and less than this on the face of it
+SMALL_VARIANCE = 0.12
+WORTH_MORE_ROWS = 0.05
+DOMINANT = 1.3  # how many times the other a term must be, to be named alone
+EXACT = 1e-12  # an error this small, as a share of the constant's, is rounding
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a verdict rests on. `room` is the validation error less the reference."""
+
+    error: float
+    constant: float
+    room: float
+    room_error: float  # its standard error
+    variance: float
+    targeted: bool  # the reference is the user's target
+    signal: bool  # some model beat the constant by more than luck
+
+    @property
+    def exact(self) -> bool:
+        return abs(self.error) <= EXACT * abs(self.constant)
+
+
+def judge(e: Evidence) -> tuple[Verdict, str]:
+    """The verdict and its reason."""
+    source = "your target" if e.targeted else "the best that any trial reached"
+    errors = (
+        f"The validation error is {number(e.error)}, against {number(e.error - e.room)} for "
+        f"{source} and {number(e.constant)} for a constant prediction."
+    )
+    verdict, why = _against_target(e) if e.targeted else _against_trials(e)
+    return verdict, f"{errors} {why}"
+
+
+def advise(e: Evidence, remedy: Trial | None, forecast: float) -> str:
+    """What to do next. `forecast` is the error expected from four times the rows."""
+    if remedy:
+        return (
+            f"Try {remedy.name}. On the same folds it lowered the error by "
+            f"{remedy.gain / abs(e.error):.0%}, to {number(remedy.validation_error)}. The best of "
+            "many trials looks a little better than it is, so confirm it on a test set."
+        )
+    if e.exact:
+        return "There is no error left to remove. Check that no feature gives the target away."
+    nothing = "No remedy beat the noise in the validation error."
+    if e.signal and forecast < (1 - WORTH_MORE_ROWS) * e.error:
+        return (
+            f"{nothing} More rows should help: four times as many would bring the error to "
+            f"about {number(forecast)}."
+        )
+    return (
+        f"{nothing} More rows are unlikely to help this model much. What is left is noise or "
+        "missing features, which this table cannot separate."
+    )
+
+
+def _against_target(e: Evidence) -> tuple[Verdict, str]:
+    if e.room <= 0:
+        return "good fit", "The model meets the target."
+    if e.room < e.room_error:
+        return "cannot tell", "The model misses the target by less than luck could explain."
+    return _blame(e)
+
+
+def _against_trials(e: Evidence) -> tuple[Verdict, str]:
+    size = abs(e.error)
+    if e.exact:
+        return "good fit", "The model predicts the validation rows exactly."
+    steady = e.variance < SMALL_VARIANCE * size
+    if not e.signal and (steady or e.room < 2 * e.room_error):
+        return "cannot tell", (
+            "No model clearly beat the constant: either the features say little about the "
+            "target, or there are too few rows to show what they say."
+        )
+    if steady and e.room - e.room_error < SURE_ROOM * size:
+        if e.room < SEEN_ROOM * size:
+            return "good fit", "No trial did much better, and fits on different rows agree."
+        return "cannot tell", "A trial did better, but on so few rows that could well be luck."
+    return _blame(e)
+
+
+def _blame(e: Evidence) -> tuple[Verdict, str]:
+    bias = e.room - e.variance
+    if bias > DOMINANT * e.variance:
+        return "high bias", (
+            f"Only about {number(e.variance)} of the difference comes from the luck of the "
+            "training rows. The rest is a miss that the model makes whichever rows it sees."
+        )
+    moves = (
+        "Fits on different training rows disagree, which costs about "
+        f"{number(min(e.variance, abs(e.error)))}"
+    )
+    if e.variance > DOMINANT * bias:
+        return "high variance", f"{moves}: the model follows the noise in the rows it sees."
+    return "both", f"{moves}, and about {number(bias)} more is a miss that they all share."

@@ -1,0 +1,90 @@
+"""Figures for a diagnosis: its evidence, its remedies and its forecast."""
+
+import textwrap
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+
+from biasvar.diagnosis import Diagnosis
+from biasvar.plot.axes import footnote, label_lines, new_axes, styled
+from biasvar.plot.errors import curve
+from biasvar.plot.style import FAINT, GREEN, GREY, INK, LOOKS, WIDTH
+
+
+@styled
+def evidence(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
+    """Draw the model's learning curve between the reference and the constant's error.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> diagnosis = bv.diagnose(bv.Polynomial(1), *bv.worlds.sine().sample(50, rng=0))
+    >>> evidence(diagnosis).get_xlabel()
+    'training rows'
+    """
+    ax = curve(diagnosis.learning_curve, ax, labels=False)
+    ax.axhline(diagnosis.reference_error, label="reference", **LOOKS["noise"])
+    ax.axhline(diagnosis.constant_error, label="constant", color=GREY, linewidth=0.8)
+    _mark_rows(ax, diagnosis.learning_curve.values.tolist())
+    # The smallest training sets can err wildly, and would flatten everything else.
+    levels = [diagnosis.constant_error, diagnosis.validation_error, diagnosis.reference_error]
+    if min(levels) >= 0 and max(levels) > 0:
+        ax.set_ylim(0, min(max(ax.get_ylim()[1], 1.05 * max(levels)), 2.5 * max(levels)))
+    label_lines(ax)
+    return ax
+
+
+@styled
+def remedies(diagnosis: Diagnosis, ax: Axes | None = None, *, top: int = 12) -> Axes:
+    """Draw the gains of the `top` trials with their intervals; the recommended one is green."""
+    trials = [t for i, t in enumerate(diagnosis.trials) if i < top or t is diagnosis.remedy]
+    if ax is None:
+        ax = plt.subplots(figsize=(WIDTH, 0.9 + 0.27 * max(len(trials), 2)))[1]
+    for place, trial in enumerate(trials):
+        chosen = trial is diagnosis.remedy
+        colour = GREEN if chosen else INK if trial.low > 0 else GREY
+        ax.plot([trial.low, trial.high], [place, place], color=colour, linewidth=1.3)
+        ax.plot(trial.gain, place, "D" if chosen else "o", color=colour, markersize=4 + chosen)
+    ax.axvline(0, **LOOKS["noise"])
+    names = [textwrap.fill(trial.name, 44) for trial in trials]
+    ax.set_yticks(range(len(trials)), names, parse_math=False, color=INK, linespacing=0.95)
+    ax.set_ylim(max(len(trials), 1) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="y", color=FAINT, linewidth=0.4)
+    ax.set_axisbelow(True)
+    ax.spines["left"].set_visible(False)
+    if diagnosis.validation_error > 0:  # a disastrous trial runs off the left edge
+        ax.set_xlim(left=max(ax.get_xlim()[0], -diagnosis.validation_error))
+    ax.set_xlabel(f"fall in {diagnosis.learning_curve.loss}", parse_math=False)
+    starred = "; the diamond is recommended" if diagnosis.remedy else ""
+    footnote(ax, f"Bars: 90% intervals{starred}")
+    return ax
+
+
+@styled
+def forecast(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
+    """Draw the measured validation error, continued to ten times the rows with its interval."""
+    ax, measured, ahead = new_axes(ax), diagnosis.learning_curve, diagnosis.forecasts
+    sizes = np.geomspace(measured.values[-1], max(ahead), 30).round().astype(int)
+    error, low, high = np.transpose([diagnosis.forecast(n) for n in sizes])
+    colour = LOOKS["validation"]["color"]
+    ax.plot(measured.values, measured.validation_mean, marker="o", **LOOKS["validation"])
+    ax.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
+    ax.plot(sizes, error, color=colour, linestyle=(0, (1, 1.5)), label="forecast")
+    ax.plot(list(ahead), [f[0] for f in ahead.values()], "o", color=colour, fillstyle="none")
+    ax.axhline(diagnosis.reference_error, label="reference", **LOOKS["noise"])
+    _mark_rows(ax, [*measured.values.tolist(), *ahead])
+    if low.min() >= 0 and high.max() > 0:
+        ax.set_ylim(0, min(1.1 * ax.get_ylim()[1], 3 * high.max()))
+    ax.set_xlabel("training rows")
+    ax.set_ylabel(measured.loss, parse_math=False)
+    label_lines(ax)
+    footnote(ax, "Filled points: measured. Band: 90% interval")
+    return ax
+
+
+def _mark_rows(ax: Axes, sizes: list[int]) -> None:
+    ax.set_xscale("log")
+    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ax.set_xticks([], minor=True)
