@@ -106,7 +106,7 @@ class Columns:
         return {mark for mark in marks if mark}
 
     def _dates(self, name: str, cells: list[str]) -> dict[str, pd.Timestamp]:
-        """Each date, in UTC. All that end in the year are rewritten in one order of day and month."""
+        """Each date, in UTC. Those that end in the year share one order of day and month."""
         parts = {cell: match for cell in cells if (match := YEAR_LAST.fullmatch(cell))}
         day_first = self.options.dates == "day-first"
         if parts and not self.options.dates:

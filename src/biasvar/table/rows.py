@@ -17,7 +17,7 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 MAX_TEXT_MB = 500
 MAX_WORKBOOK_MB = 50
 # What Excel and Windows write. A wider choice takes a lone "é" for Thai or Chinese.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 SNIFFED_CHARACTERS = 20_000
 
@@ -84,7 +84,9 @@ def _text(path: Path, data: bytes, options: Options) -> Source:
         except csv.Error as error:
             raise TableError(f"Line {line} of {path} has an unmatched quote ({error}).") from error
 
-    description = f"{encoding} text, separated by {SEPARATORS.get(separator, repr(separator))}"
+    description = (
+        f"{encoding.upper()} text, separated by {SEPARATORS.get(separator, repr(separator))}"
+    )
     return Source(rows(), description, "point" if separator == "," else None)
 
 

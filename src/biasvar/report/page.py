@@ -1,0 +1,72 @@
+"""The report: one HTML page that needs no other file."""
+
+from collections.abc import Sequence
+from math import floor, log10
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from biasvar import plot
+from biasvar.diagnosis.result import Diagnosis, short_number
+from biasvar.plot import style
+from biasvar.report.figures import svg
+from biasvar.report.plain import by_topic
+from biasvar.table.problem import Decision
+
+
+def to_html(
+    diagnosis: Diagnosis, title: str = "Diagnosis", decisions: Sequence[Decision] = ()
+) -> str:
+    """The report on a diagnosis, as the text of a self-contained HTML page.
+
+    Parameters
+    ----------
+    diagnosis : Diagnosis
+        What `diagnose` returned.
+    title : str
+        The problem in a few words.
+    decisions : sequence of (str, str)
+        Topics and notes on how the data was prepared, listed at the end.
+
+    Examples
+    --------
+    >>> import biasvar as bv
+    >>> from sklearn.datasets import make_regression
+    >>> from sklearn.linear_model import Ridge
+    >>> X, y = make_regression(40, 2, noise=10, random_state=0)
+    >>> page = to_html(bv.diagnose(Ridge(), X, y), "A small example")
+    >>> page.splitlines()[0]
+    '<!doctype html>'
+    """
+    d = diagnosis
+    figures = {
+        "evidence": svg(plot.evidence, d, "Training and validation error against training rows"),
+        "remedies": svg(plot.remedies, d, "The largest gains, with their intervals", 3.8),
+        "forecast": svg(plot.forecast, d, "Validation error, forecast to ten times the rows", 2.6),
+    }
+    if d.validation_curve is not None:
+        alt = "Training and validation error against the model's main setting"
+        figures["setting"] = svg(plot.curve, d.validation_curve, alt, 2.6)
+    pages = Environment(
+        loader=PackageLoader("biasvar.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(
+        short=short_number,
+        aligned=lambda value: _aligned(value, like=d.validation_error or d.constant_error),
+        count="{:,}".format,
+        sentence=lambda text: text[:1].upper() + text[1:],
+    )
+    return pages.get_template("report.html").render(
+        d=d, title=title, figures=figures, decisions=by_topic(decisions), style=style
+    )
+
+
+def _aligned(value: float, like: float) -> str:
+    """A table's number, with the decimal places that give `like` three digits or more."""
+    if not 1e-4 <= abs(like) < 1e9 or not abs(value) < 1e9:
+        return short_number(value).replace("-", "−")
+    places = max(0, 2 - floor(log10(abs(like) / 3)))
+    return f"{value:z,.{places}f}".replace("-", "−")
