@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -69,7 +68,7 @@ def check_model(model: Estimator) -> Any:
 
 def check_count(value: Any, name: str, least: int = 1) -> int:
     """A whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
@@ -83,6 +82,8 @@ def check_seed(random_state: int | None) -> int:
 
 def as_table(X: Table) -> Table:
     """Keep frames and sparse matrices as they are; a flat list of numbers is one feature."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f":
+        return X
     if sparse.issparse(X):
         return X.tocsr()
     if hasattr(X, "columns"):

@@ -50,17 +50,21 @@ def describe(param: str | None, value: Any) -> str:
     return "the model" if param is None else f"{param}={value!r}"
 
 
-def seeded(model: Estimator, seed: int, *, replace: bool = False) -> Estimator:
-    """The model with each unset `random_state` set; with `replace`, the set ones too."""
-    names = [
-        name
-        for name, value in model.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and (replace or value is None)
-    ]
-    if not names:
-        return model
-    # Parts get different seeds, or the members of an ensemble could be identical.
-    return clone(model).set_params(**{name: seed + i for i, name in enumerate(names)})
+def seeded(model: Estimator, seed: int) -> Estimator:
+    """An unfitted copy of the model, with each unset `random_state` set."""
+    model = clone(model)
+    unset = [part for part in random_parts(model) if part.random_state is None]
+    for offset, part in enumerate(unset):  # or the members of an ensemble could be identical
+        part.random_state = seed + offset
+    return model
+
+
+def random_parts(model: Estimator) -> list[Estimator]:
+    """The model and the estimators inside it, so far as they take a `random_state`."""
+    params = model.get_params()
+    owners = [name.rpartition("__") for name in params]
+    parts = [params.get(owner, model) for owner, _, name in owners if name == "random_state"]
+    return [part for part in parts if hasattr(part, "random_state")]
 
 
 def _validate(model: Estimator) -> None:

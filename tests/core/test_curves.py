@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.datasets import load_diabetes, load_iris
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -169,10 +170,30 @@ def test_a_warning_in_a_fit_reaches_the_caller_once(n_jobs):
     assert len(raised) == 1
 
 
+class Vandal(Ridge):
+    def fit(self, X, y):
+        X *= 2
+        return super().fit(X, y)
+
+    def predict(self, X):
+        X *= 2
+        return super().predict(X)
+
+
+def test_an_earlier_fit_is_forgotten():
+    def errors(model):
+        by_size = bv.learning_curve(model, *DIABETES, sizes=[50], cv=2).validation
+        return [*by_size.ravel(), bv.decompose_data(model, *DIABETES, rounds=4, cv=2).total]
+
+    forest = RandomForestRegressor(2, warm_start=True, random_state=0)
+    assert errors(forest) == errors(forest.fit(*DIABETES))
+
+
 def test_the_callers_model_and_data_are_untouched():
     X, y = (array.copy() for array in DIABETES)
     for model, param in [
         (Ridge(copy_X=False, solver="lsqr"), "alpha"),
+        (Vandal(), "alpha"),
         (make_pipeline(StandardScaler(copy=False), Ridge(solver="lsqr")), "ridge__alpha"),
     ]:
         before = pickle.dumps(model)

@@ -172,7 +172,7 @@ def test_memory_does_not_grow_with_rounds():
 @pytest.mark.parametrize(
     ("model", "world", "options", "cause"),
     [
-        (KNeighborsRegressor(15), LINEAR, {}, "on 10 rows failed.*n_neighbors"),
+        (KNeighborsRegressor(15), LINEAR, {}, "failed on a training set.*n_neighbors"),
         (LogisticRegression(), LINEAR, {}, "gives probabilities"),
         (Ridge(), bv.worlds.disc(), {}, "noise_sd"),
         (Ridge(), LINEAR, {"loss": "absolute"}, "decomposes for squared"),

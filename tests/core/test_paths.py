@@ -1,6 +1,7 @@
 """Every fast path against clone-and-refit, on friendly and unfriendly data."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -77,6 +78,27 @@ def test_ridge_over_its_penalty(kind, seed):
     )
     model = Ridge(positive=True) if seed == 5 else Ridge(**settings)
     assert_path_is_exact(model, "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, seed, model))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("model", [Ridge(), Ridge(fit_intercept=False), Ridge(solver="lsqr")])
+@pytest.mark.parametrize("alphas", [[3, 0.01], [1, 0]])
+def test_ridge_on_many_training_sets(kind, model, alphas):
+    X_eval = make_job(kind, 0, model).X_eval
+    jobs = [replace(make_job(kind, seed, model), X_eval=X_eval) for seed in range(12)]
+    with warnings.catch_warnings(action="ignore"):
+        for job, fits in zip(
+            jobs, paths.over_jobs(model, "alpha", alphas, iter(jobs)), strict=True
+        ):
+            for alpha, ours in zip(alphas, fits, strict=True):
+                assert_same(ours, refit(clone(model).set_params(alpha=alpha), job))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_ridge_on_many_rows(monkeypatch, kind):
+    monkeypatch.setattr(paths.ridge, "MANY_ROWS", 10)
+    monkeypatch.setattr(paths.ridge, "BLOCK", 200)
+    assert_path_is_exact(Ridge(), "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, 0, Ridge()))
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -11,7 +11,7 @@ from biasvar import workers
 from biasvar.data import Array, Data, Estimator, Table, check_count
 from biasvar.decomposition.result import Decomposition, Estimate
 from biasvar.decomposition.terms import Sweep, check_decomposable, tally, terms
-from biasvar.parameters import as_values, check_sweep
+from biasvar.parameters import as_values
 from biasvar.resampling import Study
 from biasvar.splits import nested_order
 
@@ -59,7 +59,7 @@ def decompose_data(
         model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
     )
     check_decomposable(study.loss, study.data.classes is not None)
-    sweep = Sweep(model, param, check_sweep(model, param, values))
+    sweep = Sweep.of(model, param, values)
     rows = min(len(train) for train, _ in study.splits)
     n = max(rows // 4, 1) if n is None else check_count(n, "n")
     if 2 * n > rows:

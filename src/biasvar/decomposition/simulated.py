@@ -21,7 +21,7 @@ from biasvar.data import (
 from biasvar.decomposition.result import Decomposition, Estimate
 from biasvar.decomposition.terms import Sweep, check_decomposable, tally, terms
 from biasvar.losses import Loss, check_loss
-from biasvar.parameters import as_values, check_sweep
+from biasvar.parameters import as_values
 from biasvar.paths.job import Job
 from biasvar.worlds import World
 
@@ -40,7 +40,7 @@ class Experiment:
     seed: int
 
     def fits(self, batch: int, rounds: int) -> Iterator[list[Array]]:
-        rng = np.random.default_rng([self.seed, 1, batch])
+        rng = np.random.Generator(np.random.SFC64([self.seed, 1, batch]))  # NumPy's quickest
         samples = (self.world.sample(self.n, rng) for _ in range(rounds))
         jobs = (Job(X, y, self.X_eval, self.classes) for X, y in samples)
         return self.sweep.fit(jobs, [self.seed, 2, batch])
@@ -94,7 +94,7 @@ def decompose(
     X_test = world.inputs(check_count(n_test, "n_test", least=2), np.random.default_rng([seed, 0]))
     truth = world.expected(X_test)
     checked = _check_task(model, truth, loss)
-    sweep = Sweep(model, param, check_sweep(model, param, values))
+    sweep = Sweep.of(model, param, values)
     classes = np.arange(truth.shape[1]) if truth.ndim == 2 else None
     wanted, voted = (classes, None) if checked.needs_probabilities else (None, classes)
     experiment = Experiment(sweep, world, 0, as_table(X_test), wanted, seed)
@@ -141,7 +141,7 @@ def predictions(
     (20, 3)
     """
     check_model(model)
-    sweep = Sweep(model, param, check_sweep(model, param, values))
+    sweep = Sweep.of(model, param, values)
     experiment = Experiment(sweep, world, n, as_table(X), None, check_seed(random_state))
     batches = enumerate(_batches(check_count(rounds, "rounds")))
     fits = np.array([fit for batch, count in batches for fit in experiment.fits(batch, count)])

@@ -3,16 +3,18 @@
 A tally holds sums, so tallies add, and their size does not depend on the number of rounds.
 """
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from sklearn import clone, config_context
 
 from biasvar import paths
 from biasvar.data import Array, Estimator
 from biasvar.losses import Loss
-from biasvar.parameters import describe, seeded
+from biasvar.parameters import check_sweep, describe, random_parts
 from biasvar.paths.job import Failure, Job
 
 DECOMPOSABLE = ("squared", "half_squared", "zero_one", "brier")
@@ -35,24 +37,38 @@ class Sweep:
     param: str | None
     values: Sequence[Any]
 
-    def fit(self, jobs: Iterable[Job], seed: Sequence[int]) -> Iterator[list[Array]]:
+    @classmethod
+    def of(cls, model: Estimator, param: str | None, values: Any) -> Self:
+        return cls(clone(model), param, check_sweep(model, param, values))
+
+    def fit(self, jobs: Iterator[Job], seed: Sequence[int]) -> Iterator[list[Array]]:
         """For each job, the predictions at every value, from a freshly seeded model."""
-        random = not paths.is_closed_form(self.model, self.param)
-        rng = np.random.default_rng(seed)
-        for job in jobs:
-            model = (
-                seeded(self.model, int(rng.integers(2**31)), replace=True) if random else self.model
-            )
-            answers = paths.over_values(model, self.param, self.values, job)
+        if paths.is_closed_form(self.model, self.param):
+            rounds = paths.over_jobs(self.model, self.param, self.values, jobs)
+        else:
+            rounds = self._reseeded(jobs, np.random.default_rng(seed))
+        for answers in rounds:
             fits = []
             for value, answer in zip(self.values, answers, strict=True):
                 if isinstance(answer, Failure):
                     raise ValueError(
-                        f"Fitting {describe(self.param, value)} on {len(job.y)} rows failed, "
-                        f"and an average without it would mislead. {answer.reason}"
+                        f"Fitting {describe(self.param, value)} failed on a training set, and an "
+                        f"average without it would mislead. {answer.reason}"
                     )
                 fits.append(answer)
             yield fits
+
+    def _reseeded(
+        self, jobs: Iterator[Job], rng: np.random.Generator
+    ) -> Iterator[Iterable[Array | Failure]]:
+        model = copy.deepcopy(self.model)
+        parts = random_parts(model)
+        for done, job in enumerate(jobs):
+            for part in parts:
+                part.random_state = int(rng.integers(2**31))
+            with config_context(skip_parameter_validation=done > 0):  # one check is enough
+                answers = list(paths.over_values(model, self.param, self.values, job))
+            yield answers
 
 
 def tally(fits: Iterable[list[Array]], truth: Array, classes: Array | None) -> Array:

@@ -5,9 +5,10 @@ aside for one value by yielding None, and for all that remain by returning or ra
 general path, clone and refit, then answers, so a fast path can change only the time taken.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from types import ModuleType
 from typing import Any
 
@@ -45,6 +46,22 @@ def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Arr
             yield from over_values(model, None, [None], job.first(size))
         else:
             yield prediction
+
+
+def over_jobs(
+    model: Estimator, param: str | None, values: Sequence[Any], jobs: Iterator[Job]
+) -> Iterator[Iterable[Array | Failure]]:
+    """`over_values` for each of several jobs, which have the same size and the same X_eval."""
+    for job in jobs:
+        group, stacked = [job], None
+        if ridge.stacks(model, param, job):
+            group += islice(jobs, ridge.STACK - 1)
+            with suppress(Exception):  # as above
+                stacked = ridge.over_jobs(model, values if param else [model.alpha], group)
+        if stacked is not None and is_finite(stacked):
+            yield from stacked
+        else:
+            yield from (over_values(model, param, values, job) for job in group)
 
 
 def has_fast_path(model: Estimator, param: str | None) -> bool:

@@ -1,5 +1,7 @@
 """What a path is asked to do, and the general way to do it: clone and refit."""
 
+import copy
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +21,7 @@ class Job:
     classes: Array | None = None
     pairwise: bool = False
     newest_first: bool = False  # a prefix is put back in time order before it is fitted
+    writable: bool = False  # the model insists on arrays that it can overwrite
 
     def first(self, size: int) -> "Job":
         """The job on a prefix of the training rows, with which X_eval is taken to end."""
@@ -35,21 +38,29 @@ class Job:
     def dense(self) -> tuple[Array, Array] | None:
         """X and X_eval as float64 matrices, or None if a refit would see anything else."""
         X, X_eval = np.asarray(self.X), np.asarray(self.X_eval)
-        if X.ndim != 2 or X.dtype.kind not in "biuf" or X.dtype in (np.float32, np.float16):
+        if X.ndim != 2 or not (X.dtype.char == "d" or X.dtype.kind in "biu"):
             return None
         return X.astype(float, copy=False), X_eval.astype(float, copy=False)
 
+    def lend(self, X: Table) -> Table:
+        """X in a form that a model cannot spoil: a read-only view of an array, or a copy."""
+        if self.writable or not isinstance(X, np.ndarray):
+            return private_copy(X)
+        view = X.view()
+        view.flags.writeable = False
+        return view
+
     def fit(self, model: Estimator, param: str | None = None, value: Any = None) -> Estimator:
-        """A fitted copy of the model, with `param` set to `value`."""
-        model = clone(model)
+        """A fitted copy of an unfitted model, with `param` set to `value`."""
+        model = copy.deepcopy(model)  # much quicker than another clone
         if param is not None:
             model.set_params(**{param: clone(value, safe=False)})
-        model.fit(private_copy(self.X), self.y.copy())
+        model.fit(self.lend(self.X), self.y.copy())
         return model
 
     def predict(self, fitted: Estimator, rows: Array | None = None) -> Array:
         """The fitted model's predictions for X_eval, or for some of its rows."""
-        X = private_copy(self.X_eval) if rows is None else take(self.X_eval, rows)
+        X = self.lend(self.X_eval) if rows is None else take(self.X_eval, rows)
         if self.classes is None:
             return np.asarray(fitted.predict(X)).reshape(X.shape[0])
         return self.answer(fitted.predict_proba(X), fitted.classes_)
@@ -75,6 +86,8 @@ def refit(model: Estimator, param: str | None, value: Any, job: Job) -> Array | 
     try:
         prediction = job.predict(job.fit(model, param, value))
     except Exception as problem:
+        if not job.writable and re.search("read-?only|writ[ea]+ble", str(problem), re.IGNORECASE):
+            return refit(model, param, value, replace(job, writable=True))
         return Failure(f"{type(problem).__name__}: {problem}")
     return prediction if is_finite(prediction) else Failure("it predicted NaN or infinity")
 

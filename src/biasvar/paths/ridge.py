@@ -12,6 +12,8 @@ from biasvar.paths.job import Job
 
 # Below this reciprocal condition number, a Gram matrix keeps too few digits to match a refit.
 LEAST_RCOND = 1e-9
+MANY_ROWS, FEW_FEATURES = 1000, 50
+STACK = 10  # small jobs solved at once
 BLOCK = 2**19  # predictions held at once
 
 
@@ -28,13 +30,16 @@ def over_values(
 ) -> Iterator[Array | None]:
     if (dense := job.dense()) is None:
         return
-    (X, X_eval), y = dense, job.y
-    x_mean, y_mean = np.zeros(X.shape[1]), 0.0
+    (X, X_eval), y, (rows, features) = dense, job.y, job.X.shape
+    x_mean, y_mean = np.zeros(features), 0.0
     if model.fit_intercept:
-        x_mean, y_mean = _column_sums(X) / len(y), y.sum() / len(y)
-        X, y = X - x_mean, y - y_mean
-    wide = X.shape[1] > len(y)  # then the rows' Gram matrix is the smaller one
-    gram, moment = (X @ X.T, y) if wide else (X.T @ X, y @ X)
+        x_mean, y_mean = _column_sums(X) / rows, y.sum() / rows
+        y = y - y_mean
+    if wide := features > rows:  # then the rows' Gram matrix is the smaller one
+        X = X - x_mean
+        gram, moment = X @ X.T, y
+    else:
+        gram, moment = _centred_products(X, x_mean, y)
     alphas = values if param else [getattr(model, "alpha", 0)]
     step = max(1, BLOCK // len(X_eval))
     for start in range(0, len(alphas), step):
@@ -42,15 +47,14 @@ def over_values(
         weights = np.array([np.zeros(len(gram)) if w is None else w for w in solved])
         if wide:
             weights = weights @ X
-        predictions = weights @ X_eval.T
-        predictions += (y_mean - weights @ x_mean)[:, None]
-        for w, prediction in zip(solved, predictions, strict=True):
-            yield None if w is None else prediction
+        intercepts = y_mean - weights @ x_mean
+        for w, slope, intercept in zip(solved, weights @ X_eval.T, intercepts, strict=True):
+            yield None if w is None else slope + intercept
 
 
 def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Array | None]:
     """Each prefix adds its new rows to the sums kept from the one before."""
-    if (dense := job.dense()) is None or job.X.shape[1] > max(sizes[0], 50):
+    if (dense := job.dense()) is None or job.X.shape[1] > max(sizes[0], FEW_FEATURES):
         return
     X, X_eval = dense
     features, alpha = X.shape[1], getattr(model, "alpha", 0)
@@ -70,14 +74,51 @@ def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Arr
         yield None if w is None else X_eval[: job.evaluated(size)] @ w + (mean[-1] - mean[:-1] @ w)
 
 
+def stacks(model: Estimator, param: str | None, job: Job) -> bool:
+    """Whether the job is so small that calling NumPy costs more than the arithmetic."""
+    small = job.X.shape[0] <= MANY_ROWS and job.X.shape[-1] <= FEW_FEATURES
+    return small and type(model) is Ridge and applies(model, param)
+
+
+def over_jobs(model: Estimator, alphas: Sequence[float], jobs: Sequence[Job]) -> Array | None:
+    """Many small training sets in one solve: predictions with shape (jobs, alphas, rows)."""
+    if (dense := jobs[0].dense()) is None:
+        return None
+    X, y = np.array([job.X for job in jobs], float), np.array([job.y for job in jobs])[:, None]
+    share = model.fit_intercept / y.shape[-1]
+    x_mean, y_mean = share * _column_sums(X)[:, None], share * y.sum(axis=-1, keepdims=True)
+    X -= x_mean
+    grams, moments = X.mT @ X, (y - y_mean) @ X
+    if not min(alphas) > LEAST_RCOND * np.einsum("jii->j", grams).max():
+        return None
+    systems = grams[:, None] + np.multiply.outer(alphas, np.eye(X.shape[-1]))
+    weights = np.linalg.solve(systems, moments[..., None])[..., 0]
+    return np.tensordot(weights, dense[1], (2, 1)) + (y_mean - weights @ x_mean.mT)
+
+
 def _column_sums(X: Array) -> Array:
-    return np.ones(len(X)) @ X  # several times as fast as X.sum(axis=0)
+    return np.ones(X.shape[-2]) @ X  # several times as fast as X.sum(axis=0)
+
+
+def _centred_products(X: Array, mean: Array, y: Array) -> tuple[Array, Array]:
+    """XᵀX and Xᵀy once X is centred, for a y that already is."""
+    if len(X) > MANY_ROWS:  # centring afterwards spares a copy, if it cancels under a digit
+        shift = len(X) * np.outer(mean, mean)
+        gram = X.T @ X - shift
+        if (shift.diagonal() <= 9 * gram.diagonal()).all():
+            return gram, y @ X
+    X = X - mean
+    return X.T @ X, y @ X
 
 
 def _solve(gram: Array, moment: Array, alpha: float) -> Array | None:
     """Solve (gram + alpha I) w = moment, or give None if that would lose too many digits."""
     system = gram.copy()
-    system.ravel()[:: len(system) + 1] += alpha
+    diagonal = system.ravel()[:: len(system) + 1]
+    diagonal += alpha
+    if alpha > LEAST_RCOND * diagonal.sum():  # the penalty alone bounds the condition number
+        _, solution, info = lapack.dposv(system.T, moment, overwrite_a=True)
+        return solution if info == 0 else None
     # Cholesky is blind to the features' scales, so they are left out of the condition number.
     # With no penalty scikit-learn drops directions by their unscaled size, and they count.
     result = lapack.dposvx(system.T, moment, fact="E" if alpha > 0 else "N", overwrite_a=True)

@@ -2,8 +2,8 @@
 
 from biasvar.plot.axes import footnote, label_lines, log_errors, place_values
 from biasvar.plot.chart import decision_chart
-from biasvar.plot.effects import changes, outcome
 from biasvar.plot.diagnosis import evidence, forecast, remedies
+from biasvar.plot.effects import changes, outcome
 from biasvar.plot.errors import curve, decomposition
 from biasvar.plot.fitted import dartboard, dartboards, fit, fits
 
