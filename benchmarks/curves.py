@@ -73,9 +73,10 @@ def by_size(world, model, rows, n_jobs=None):
     return [ours, theirs]
 
 
-def decomposition(world, model, rounds, rows):
+def decomposition(world, model, rows, large_rounds=200):
     """Time only: mlxtend resamples one table, where we draw fresh rows each round."""
     train, test = world.sample(rows, 0), world.sample(500, 1)
+    rounds = 200 if rows == ROWS[0] else large_rounds
 
     def ours():
         bv.decompose(model, world, n=rows, rounds=rounds)
@@ -123,7 +124,7 @@ def cases():
         partial(degrees, peer=(powers, "polynomialfeatures__degree")),
     )
     yield "ridge learning curve, 10 sizes", (10, 5), partial(by_size, LINEAR, Ridge())
-    yield "ridge decomposition, 200 rounds", (10, 0), partial(decomposition, LINEAR, Ridge(), 200)
+    yield "ridge decomposition, 200 rounds", (10, 0), partial(decomposition, LINEAR, Ridge())
     neighbours = partial(by_value, CURVED, KNeighborsRegressor(), "n_neighbors", range(1, 20, 2))
     yield "neighbours over 10 values of k", (3, 3), neighbours
     for name, model, expert in [
@@ -146,7 +147,7 @@ def cases():
         partial(by_value, LINEAR, Lasso(), "alpha", PENALTIES),
     )
     yield "other: tree learning curve", (1, 1), partial(by_size, CURVED, tree)
-    yield "other: tree decomposition, 20 rounds", (1, 1), partial(decomposition, CURVED, tree, 20)
+    yield "other: tree decomposition", (1, 1), partial(decomposition, CURVED, tree, large_rounds=20)
 
 
 def main():

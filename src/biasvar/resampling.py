@@ -91,6 +91,7 @@ class Study:
     ) -> Scores:
         """Score each value of `param`, or just the model. `train=False` skips training errors."""
         values = check_sweep(model, param, values)
+        values = [seeded(v, self.seed) if hasattr(v, "get_params") else v for v in values]
         if paths.has_fast_path(model, param):
             shares = 1
         elif paths.shares_steps(model, param):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
@@ -39,6 +40,12 @@ def answers(**options):
 def test_the_answer_depends_on_the_seed_and_not_on_the_workers():
     assert_array_equal(answers(n_jobs=2), answers())
     assert not np.allclose(answers(random_state=1), answers())
+
+
+def test_models_given_as_values_are_seeded_too():
+    model, (X, y) = make_pipeline(Ridge()), WORLD.sample(50, 0)
+    curve = bv.validation_curve(model, X, y, param="ridge", values=[ExtraTreeRegressor()] * 2)
+    assert_array_equal(*curve.validation)
 
 
 def test_a_dask_cluster_gives_the_same_numbers():
