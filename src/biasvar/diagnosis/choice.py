@@ -4,9 +4,8 @@ from biasvar.data import Array
 from biasvar.diagnosis.trials import Outcome
 from biasvar.diagnosis.uncertainty import LEVEL, Sample
 
-FALSE_ALARMS = (
-    0.2  # the chance that the luckiest trial passes, were all exactly as good as the model
-)
+# The chance that the luckiest trial would pass, were every one exactly as good as the model.
+FALSE_ALARMS = 0.2
 SMALLEST_GAIN = 0.02  # as a share of the error; less is not worth a change
 EQUAL = 0.03  # remedies whose errors are this close, as a share, are equals
 

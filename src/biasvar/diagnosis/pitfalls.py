@@ -17,6 +17,7 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$)|[a-z](Id|ID)$")
 DATE_TEXT = r"\d{4}-\d\d-\d\d"
 SPARSE_COLUMNS = 50  # how many columns of a sparse matrix are examined one by one
 FEW_ROWS = 10  # a class with fewer is too small to both learn and score
+FEW_MISSES = 20  # fewer wrong answers show no pattern
 NOT_CONVERGED = (
     "The fit did not converge, and an unfinished fit looks like high bias: raise max_iter, or "
     "scale the features."
@@ -73,7 +74,7 @@ def time_order(
     for number, (_, validation) in enumerate(splits):
         fold[validation] = number
     table = _as_table(X, y)
-    target = (y == y[0]).astype(float) if classify else y
+    target = (y == y[0]).astype(float) if classify else pd.Series(y).rank().to_numpy()
     shuffled = np.random.default_rng(0).permutation(len(y))  # so that ties keep no other order
     for name, column in table.items():
         if _is_date(column) and column.nunique() > 10:
@@ -87,6 +88,9 @@ def time_order(
     # In a table sorted by a feature, mere bias makes neighbours' residuals alike.
     by_feature = any(_is_sorted(column) for _, column in table.select_dtypes("number").items())
     miss = pd.Series(misses[-1] if by_feature else misses[0])
+    if (miss.abs() > 0).sum() < FEW_MISSES:
+        return []
+    miss = miss.rank()
     if classify:  # tables are often sorted by class, and some classes are harder
         miss -= miss.groupby(y).transform("mean")
     if likeness := _neighbour_likeness(miss.to_numpy(), fold):
@@ -181,9 +185,9 @@ def _row_codes(columns: list[np.ndarray]) -> np.ndarray:
 
 
 def _neighbour_likeness(values: np.ndarray, fold: np.ndarray) -> float | None:
-    """The rank correlation of adjacent rows in different folds, if it is large and no fluke."""
+    """The correlation of adjacent rows in different folds, if it is large and no fluke."""
     parted = (fold[1:] != fold[:-1]) & ~np.isnan(values[1:] + values[:-1])
-    before, after = (pd.Series(part[parted]).rank() for part in (values[:-1], values[1:]))
+    before, after = (pd.Series(part[parted]) for part in (values[:-1], values[1:]))
     if parted.sum() < 20 or min(before.nunique(), after.nunique()) < 2:
         return None
     likeness = float(before.corr(after))

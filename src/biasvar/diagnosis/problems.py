@@ -151,7 +151,7 @@ def _random_model(family: str, classify: bool, width: int, rng: np.random.Genera
         return make_pipeline(*steps, logistic if classify else linear_model.Ridge(alpha=penalty))
     if family == "kernel":
         gamma = float(f"{_log_uniform(0.1, 10, rng) / width:.1g}")
-        kernel = (svm.SVC if classify else svm.SVR)(C=10.0 ** rng.integers(-1, 2), gamma=gamma)
+        kernel = (svm.SVC if classify else svm.SVR)(C=10.0 ** int(rng.integers(-1, 2)), gamma=gamma)
         return make_pipeline(*steps, kernel)
     suffix = "Classifier" if classify else "Regressor"
     if family == "neighbours":

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -72,7 +73,7 @@ def diagnose(
     base, converged = _measure(model, study)
     losses = np.concatenate(base.losses[0])
     error, standard_error = sample.mean(losses), sample.standard_error(losses)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         # The model's own warnings have been raised; those of fits it did not ask for are not its.
         warnings.simplefilter("ignore")
         tried = Trials(model, study, sample, base, converged)

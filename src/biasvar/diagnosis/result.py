@@ -148,11 +148,12 @@ class Diagnosis:
 
     def _trial_lines(self) -> list[str]:
         shown = [t for i, t in enumerate(self.trials) if i < TRIALS_PRINTED or t is self.remedy]
-        width = max((len(trial.name) for trial in shown), default=0)
+        names = [textwrap.shorten(trial.name, 44, placeholder=" ...") for trial in shown]
+        width = max(map(len, names), default=0)
         lines = [
-            f"{'*' if t is self.remedy else ' '} {t.name:<{width}}  "
+            f"{'*' if t is self.remedy else ' '} {name:<{width}}  "
             f"{_with_interval(t.gain, t.low, t.high)}"
-            for t in shown
+            for t, name in zip(shown, names, strict=True)
         ]
         if hidden := len(self.trials) - len(shown):
             lines.append(f"  and {hidden} more, with smaller gains")

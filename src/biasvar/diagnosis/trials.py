@@ -160,7 +160,7 @@ class Trials:
         average, recipe = total / len(picks), chain(*head, blend)
         losses = np.concatenate([*self._losses(study.loss, average)])
         self.searched.append((recipe.value, None, None))
-        name, error = f"blend: {' + '.join(names)}", self.sample.mean(losses)
+        name, error = f"blend ({' + '.join(names)})", self.sample.mean(losses)
         guide = self._guide(study, average)
         self.outcomes.append(Outcome(name, Change.BLEND, recipe, losses, error, average, guide))
 

@@ -46,7 +46,7 @@ def advise(e: Evidence, remedy: Trial | None, forecast: float) -> str:
     """What to do next. `forecast` is the error expected from four times the rows."""
     if remedy:
         return (
-            f"Try {remedy.name}. On the same folds it lowered the error by "
+            f"Remedy: {remedy.name}. On the same folds it lowered the error by "
             f"{remedy.gain / abs(e.error):.0%}, to {number(remedy.validation_error)}. The best of "
             "many trials looks a little better than it is, so confirm it on a test set."
         )

@@ -1,0 +1,245 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import sparse
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeRegressor
+
+import biasvar as bv
+from biasvar import plot
+
+FOLDS = KFold(3, shuffle=True, random_state=0)
+
+
+def linear(n=300, width=3, noise=0.5):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, width))
+    return X, X[:, :3].sum(axis=1) + noise * rng.normal(size=n)
+
+
+def curved(n=200):
+    X, y = linear(n)
+    return X, y + 2 * np.sin(2 * X[:, 0]) + (X[:, 1] > 0) * X[:, 2]
+
+
+def messy():
+    X, y = curved(150)
+    table = pd.DataFrame(X, columns=["a", "$b$", "c"])
+    table.loc[::9, "a"] = np.nan
+    table["town"] = pd.Categorical(np.random.default_rng(1).choice(["Ayr", "Bath"], len(y)))
+    return table, y
+
+
+def prepared(last):
+    steps = make_column_transformer((OneHotEncoder(), ["town"]), remainder=SimpleImputer())
+    return Pipeline([("prepare", steps), ("the model", last)])
+
+
+CASES = {
+    "table": lambda: (prepared(Ridge()), *messy()),
+    "labels": lambda: (prepared(SVC()), messy()[0], np.where(messy()[1] > 0, "up", "down")),
+    "raw table": lambda: (HistGradientBoostingRegressor(max_iter=5), *messy()),
+    "expanded": lambda: (make_pipeline(PolynomialFeatures(3), LinearRegression()), *curved(90)),
+    "sparse": lambda: (Ridge(), sparse.csr_matrix(curved(90)[0]), curved(90)[1]),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_printed_line_builds_a_model_with_the_reported_error(case):
+    model, X, y = CASES[case]()
+    before = repr(model)
+    diagnosis = bv.diagnose(model, X, y, cv=FOLDS)
+    assert not diagnosis.skipped
+    assert len(diagnosis.trials) >= 12
+    scoring, top = ("accuracy", 1) if case == "labels" else ("neg_mean_squared_error", 0)
+    for trial in diagnosis.trials:
+        names = {"model": model}
+        exec(trial.code, names)
+        assert "\n" not in trial.code
+        assert repr(names["model"]) == repr(trial.model)
+        error = top - cross_val_score(names["model"], X, y, cv=FOLDS, scoring=scoring).mean()
+        assert error == pytest.approx(trial.validation_error, rel=1e-5), trial.name
+        assert trial.gain == pytest.approx(diagnosis.validation_error - error, abs=1e-5)
+    assert repr(model) == before
+
+
+@pytest.fixture(scope="module")
+def underfit():
+    return bv.diagnose(Ridge(), *curved(), cv=FOLDS)
+
+
+def test_a_line_through_a_curve_has_high_bias(underfit):
+    assert underfit.verdict == "high bias"
+    assert underfit.remedy.low > 0
+    assert underfit.recommended is underfit.remedy.model
+    assert underfit.reference_error == min(t.validation_error for t in underfit.trials)
+    assert underfit.constant_error == pytest.approx(curved()[1].var(), rel=0.05)
+    assert underfit.warnings == ()
+
+
+def test_a_diagnosis_prints_pickles_and_plots(underfit):
+    text = str(pickle.loads(pickle.dumps(underfit)))
+    assert text.startswith("Verdict: high bias")
+    assert underfit.remedy.code in text
+    assert list(underfit.forecasts) == [400, 800, 2000]
+    assert list(underfit.to_frame().index) == [trial.name for trial in underfit.trials]
+    figure = Figure()
+    first, second, third = figure.subplots(3)
+    plot.evidence(underfit, first)
+    plot.forecast(underfit, second)
+    labels = plot.remedies(underfit, third).get_yticklabels()
+    figure.draw_without_rendering()
+    assert labels[0].get_text().replace("\n", " ") == underfit.trials[0].name
+    assert not any(label.get_parse_math() for label in labels)
+
+
+def test_workers_do_not_change_the_answer(underfit):
+    from joblib import parallel_config
+
+    with parallel_config(backend="loky"):
+        assert str(bv.diagnose(Ridge(), *curved(), cv=FOLDS, n_jobs=2)) == str(underfit)
+
+
+def test_a_full_tree_on_noisy_rows_has_high_variance():
+    assert bv.diagnose(DecisionTreeRegressor(), *linear(noise=2), cv=3).verdict == "high variance"
+
+
+def test_the_right_model_is_left_alone():
+    diagnosis = bv.diagnose(Ridge(), *linear(600), cv=3)
+    assert (diagnosis.verdict, diagnosis.recommended) == ("good fit", None)
+    assert "noise or missing features" in diagnosis.advice
+
+
+def test_a_target_error_is_the_reference():
+    assert bv.diagnose(Ridge(), *curved(), target_error=10, cv=2).verdict == "good fit"
+    missed = bv.diagnose(Ridge(), *linear(), target_error=0.01, cv=2)
+    assert (missed.verdict, missed.reference_error) == ("high bias", 0.01)
+
+
+def test_a_setting_is_preferred_to_an_equal_family():
+    remedy = bv.diagnose(Ridge(alpha=1000), *linear(600), cv=3).remedy
+    assert remedy.name.startswith("less regularisation")
+    assert remedy.model.alpha < 1000
+
+
+def test_more_regularisation_raises_alpha_but_lowers_c(underfit):
+    X, y = linear(100)
+    logistic = bv.diagnose(LogisticRegression(), X, y > 0, cv=2, loss="log")
+    ridge, logistic = (
+        {t.name.split(" (")[0]: t.model for t in d.trials} for d in (underfit, logistic)
+    )
+    assert ridge["less regularisation"].alpha < 1 < ridge["more regularisation"].alpha
+    assert logistic["less regularisation"].C > 1 > logistic["more regularisation"].C
+
+
+def test_selecting_from_noise_finds_nothing():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(100, 5000)), rng.integers(2, size=100)
+    diagnosis = bv.diagnose(make_pipeline(SelectKBest(k=20), LogisticRegression()), X, y)
+    assert diagnosis.validation_error > 0.35
+    assert diagnosis.reference_error > 0.3
+    assert diagnosis.verdict == "cannot tell"
+
+
+class Spy(TransformerMixin, BaseEstimator):
+    """Drops the first column, a row number, and records which rows it was fitted on."""
+
+    fitted_on = []  # noqa: RUF012
+
+    def fit(self, X, y=None):
+        self.fitted_on.append(set(X[:, 0]))
+        self.is_fitted_ = True
+        return self
+
+    def transform(self, X):
+        return X[:, 1:]
+
+
+def test_no_step_is_fitted_on_validation_rows():
+    X, y = linear(60)
+    X = np.column_stack([np.arange(60), X])
+    bv.diagnose(
+        make_pipeline(Spy(), StandardScaler(), Ridge()), X, y, cv=[(range(40), range(40, 60))]
+    )
+    assert max(map(max, Spy.fitted_on)) == 39
+
+
+def test_groups_stop_a_model_from_recognising_its_subjects():
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(30), 8)
+    X = rng.normal(size=(30, 3))[groups] + 0.01 * rng.normal(size=(240, 3))
+    y = rng.normal(size=30)[groups] + 0.1 * rng.normal(size=240)
+    assert bv.diagnose(Ridge(), X, y, cv=3).reference_error < 0.1
+    grouped = bv.diagnose(Ridge(), X, y, cv=3, groups=groups)
+    assert grouped.reference_error > 0.5 * grouped.constant_error
+    assert grouped.warnings == ()
+
+
+def test_time_order_is_warned_of_until_the_split_respects_it():
+    X, y = linear(200)
+    y = y + np.sin(np.arange(200) / 15)
+    assert "ordered in time" in bv.diagnose(Ridge(), X, y, cv=3).warnings[0]
+    assert bv.diagnose(Ridge(), X, y, cv=TimeSeriesSplit(3)).warnings == ()
+
+
+def test_an_unfinished_fit_is_warned_of_and_given_more_iterations():
+    X, y = linear(100)
+    diagnosis = bv.diagnose(LogisticRegression(max_iter=1), X * [1, 10, 100], y > 0, cv=2)
+    assert "did not converge" in diagnosis.warnings[0]
+    assert any(trial.name.startswith("more iterations") for trial in diagnosis.trials)
+
+
+def test_a_class_of_one_row_and_the_balanced_loss():
+    X, y = linear(80)
+    labels = np.where(y > 0, "up", "down").astype(object)
+    labels[0] = "odd"
+    diagnosis = bv.diagnose(LogisticRegression(), X, labels, cv=3, loss="balanced")
+    assert "'odd' has 1" in diagnosis.warnings[0]
+    assert any(trial.name.startswith("weigh classes") for trial in diagnosis.trials)
+
+
+def test_an_exact_fit_gets_no_remedy():
+    diagnosis = bv.diagnose(LinearRegression(), *linear(60, noise=0), cv=2)
+    assert (diagnosis.verdict, diagnosis.recommended) == ("good fit", None)
+
+
+class NeedsThree(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.weight_ = np.mean(y * X[:, 2])
+        return self
+
+    def predict(self, X):
+        return self.weight_ * X[:, 2]
+
+
+def test_a_remedy_that_fails_is_listed_and_not_scored():
+    diagnosis = bv.diagnose(NeedsThree(), *linear(60), cv=2, loss=lambda y, p: np.abs(y - p))
+    assert diagnosis.skipped[0].startswith("fewer features: IndexError")
+    assert not any(trial.name.startswith("fewer features") for trial in diagnosis.trials)
+
+
+@pytest.mark.parametrize(
+    ("model", "rows", "options", "message"),
+    [
+        (Ridge(), 6, {}, "at least 10 rows"),
+        (Ridge(), 50, {"target_error": -1}, "target_error"),
+        (Ridge(), 50, {"target_error": float("nan")}, "target_error"),
+        (KNeighborsRegressor(100), 50, {}, "n_neighbors"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(model, rows, options, message):
+    with pytest.raises(ValueError, match=message):
+        bv.diagnose(clone(model), *linear(rows), **options)
