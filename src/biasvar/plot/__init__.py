@@ -2,12 +2,14 @@
 
 from biasvar.plot.axes import footnote, label_lines, log_errors, place_values
 from biasvar.plot.chart import decision_chart
+from biasvar.plot.classes import boundary
 from biasvar.plot.diagnosis import evidence, forecast, remedies
 from biasvar.plot.effects import changes, outcome
 from biasvar.plot.errors import curve, decomposition
 from biasvar.plot.fitted import dartboard, dartboards, fit, fits
 
 __all__ = [
+    "boundary",
     "changes",
     "curve",
     "dartboard",
