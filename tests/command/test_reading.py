@@ -63,6 +63,8 @@ SAVED_AS = {
     "empty rows": CLEAN.replace("\nKöln", "\n,,,\n\n  \nKöln"),
     "empty last column": CLEAN.replace("\n", ",\n"),
     "total and footnote": CLEAN + "Total,1250.875,1703640,\nSource: our books\n",
+    "total without a label": CLEAN + ",1250.875,1703640,\n",
+    "total in another language": GERMAN + "Totaal;1.250,875;1.703.640 €;\n",
     "repeated header": CLEAN.replace("\nZürich,,", f"\n{HEADER}\nZürich,,"),
     "one label in capitals": CLEAN.replace("Köln,7", "KÖLN,7"),
     "accent apart": CLEAN.replace("ö", "o\u0308"),

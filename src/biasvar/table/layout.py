@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
+from math import isclose
 from pathlib import Path
 
-from biasvar.table.cells import folded, is_gap, is_value, tidy
+from biasvar.table.cells import folded, is_gap, is_value, number, tidy
 from biasvar.table.options import Options, TableError, counted, listed
 from biasvar.table.rows import Row, open_rows
 
@@ -175,10 +176,29 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
     """Whether the last row is a total or a footnote."""
     if not (filled := _filled(row)):
         return True
+    if _adds_up(row, above):
+        return True
     labels = {cell for other in above[:HEAD_ROWS] for cell in other.cells}
     if is_value(filled[0]) or filled[0] in labels:
         return False
     return len(filled) == 1 or bool(TOTAL.fullmatch(filled[0].rstrip(": ")))
+
+
+def _adds_up(row: Row, above: list[Row]) -> bool:
+    """Whether most of a row's numbers are their columns' sums, whatever the row is called."""
+
+    def is_sum(index: int, mark: str) -> bool:
+        total, summed = getattr(number(row.cells[index]), mark) or 0.0, 0.0
+        for other in above:
+            cell = other.cells[index] if index < len(other.cells) else ""
+            summed += (value := getattr(number(cell), mark, None) or 0.0)
+            if abs(value) >= abs(total):
+                return False
+        return isclose(summed, total, rel_tol=1e-4)
+
+    numeric = [index for index, cell in enumerate(row.cells) if number(cell)]
+    sums = sum(is_sum(index, "point") or is_sum(index, "comma") for index in numeric)
+    return len(above) > 4 and sums > len(numeric) / 2
 
 
 def _within(width: int, rows: Iterable[Row]) -> Iterator[Row]:

@@ -84,9 +84,8 @@ def _text(path: Path, data: bytes, options: Options) -> Source:
         except csv.Error as error:
             raise TableError(f"Line {line} of {path} has an unmatched quote ({error}).") from error
 
-    description = (
-        f"{encoding.upper()} text, separated by {SEPARATORS.get(separator, repr(separator))}"
-    )
+    between = SEPARATORS.get(separator, repr(separator))
+    description = f"{encoding.upper()} text (--encoding), separated by {between} (--separator)"
     return Source(rows(), description, "point" if separator == "," else None)
 
 
@@ -105,7 +104,7 @@ def _workbook(path: Path, data: bytes, options: Options) -> Source:
         # A cover page or a summary is shorter than the data.
         sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: sheet.height)
     except CalamineError as error:
-        raise TableError(f"Cannot read {path} as a workbook: {error}.") from error
+        raise TableError(f"Cannot read {path} as a workbook ({error}): save it again.") from error
     if not sheet.height:
         raise TableError(f"The sheet {sheet.name!r} of {path} is empty.")
     rows = (Row(i, list(map(_as_text, cells))) for i, cells in enumerate(sheet.iter_rows(), 1))
