@@ -77,7 +77,7 @@ class _Descent(BaseEstimator):
         scale[scale == 0] = 1
         X /= scale
         l1, l2 = self.l1 / scale, self.l2 / scale**2
-        curvature = self._slope * max(np.linalg.norm(X, 2) ** 2 / m, 1) + l2.max() / m
+        curvature = self._slope * max(float(np.linalg.norm(X, 2)) ** 2 / m, 1) + l2.max() / m
         w, b = self._descend(X, y, 1 / curvature, l1, l2)
         self.coef_ = w / scale
         self.intercept_ = float(b - centre @ self.coef_)
