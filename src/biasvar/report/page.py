@@ -1,6 +1,7 @@
 """The report: one HTML page that needs no other file."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import floor, log10
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -45,7 +46,9 @@ def to_html(
     }
     if d.validation_curve is not None:
         alt = "Training and validation error against the model's main setting"
-        figures["setting"] = svg(plot.curve, d.validation_curve, alt, 2.6)
+        errors = d.validation_curve.validation_mean
+        draw = partial(plot.curve, log=bool(errors.max() > 20 * errors.min() > 0))
+        figures["setting"] = svg(draw, d.validation_curve, alt, 2.6)
     pages = Environment(
         loader=PackageLoader("biasvar.report", "."),
         autoescape=True,
