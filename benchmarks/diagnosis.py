@@ -8,6 +8,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from _timing import header, row
 from joblib import Parallel, delayed
 from sklearn import ensemble, neighbors, svm, tree
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
@@ -113,8 +114,9 @@ def report(rows):
         **{f"`diagnose`, {task}": measures(part) for task, part in ours.groupby("task")},
         "`diagnose`, 200 rows or more": measures(ours[ours.rows >= 200]),
     }
-    for line in [columns, ["---"] * len(columns), *zip(*columns.values(), strict=True)]:
-        print("|", " | ".join(line), "|")
+    header(*columns)
+    for cells in zip(*columns.values(), strict=True):
+        row(*cells)
     counts = ", ".join(f"{n} {verdict}" for verdict, n in ours.truth.value_counts().items())
     print(f"\n{len(ours)} problems. Clear cases: {counts}. Warned of: {ours.warned.sum():.0f}.")
 
@@ -122,7 +124,7 @@ def report(rows):
 def main():
     start = time.perf_counter()
     scored = Parallel(n_jobs=-1)(delayed(score)([STREAM, i]) for i in range(PROBLEMS))
-    report(pd.DataFrame([row for rows in scored for row in rows]))
+    report(pd.DataFrame([method for problem in scored for method in problem]))
     print(f"Scored in {time.perf_counter() - start:.0f} s.")
 
 

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from _timing import duration, header, row
 from sklearn.base import is_classifier
 from sklearn.datasets import load_breast_cancer, load_diabetes, make_friedman1
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -71,12 +72,11 @@ def compare(model, X, y):
 
 
 def main():
-    print("| case | models | `diagnose` (s) | scikit-learn (s) | ratio |")
-    print("| --- | --- | --- | --- | --- |")
+    header("case", "models", "`diagnose`, CPU", "scikit-learn, CPU", "ratio")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for name, *case in cases():
             count, ours, theirs = compare(*case)
-            print(f"| {name} | {count} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f}× |")
+            row(name, count, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
 
 
 if __name__ == "__main__":

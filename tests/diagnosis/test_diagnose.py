@@ -22,6 +22,7 @@ import biasvar as bv
 from biasvar import plot
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
+HALVES = KFold(2, shuffle=True, random_state=0)
 
 
 def linear(n=300, width=3, noise=0.5):
@@ -107,10 +108,7 @@ def test_a_diagnosis_prints_pickles_and_plots(underfit):
 
 
 def test_workers_do_not_change_the_answer(underfit):
-    from joblib import parallel_config
-
-    with parallel_config(backend="loky"):
-        assert str(bv.diagnose(Ridge(), *curved(), cv=FOLDS, n_jobs=2)) == str(underfit)
+    assert str(bv.diagnose(Ridge(), *curved(), cv=FOLDS, n_jobs=2)) == str(underfit)
 
 
 def test_a_full_tree_on_noisy_rows_has_high_variance():
@@ -124,8 +122,8 @@ def test_the_right_model_is_left_alone():
 
 
 def test_a_target_error_is_the_reference():
-    assert bv.diagnose(Ridge(), *curved(), target_error=10, cv=2).verdict == "good fit"
-    missed = bv.diagnose(Ridge(), *linear(), target_error=0.01, cv=2)
+    assert bv.diagnose(Ridge(), *curved(), target_error=10, cv=HALVES).verdict == "good fit"
+    missed = bv.diagnose(Ridge(), *linear(), target_error=0.01, cv=HALVES)
     assert (missed.verdict, missed.reference_error) == ("high bias", 0.01)
 
 
@@ -137,7 +135,7 @@ def test_a_setting_is_preferred_to_an_equal_family():
 
 def test_more_regularisation_raises_alpha_but_lowers_c(underfit):
     X, y = linear(100)
-    logistic = bv.diagnose(LogisticRegression(), X, y > 0, cv=2, loss="log")
+    logistic = bv.diagnose(LogisticRegression(), X, y > 0, cv=HALVES, loss="log")
     ridge, logistic = (
         {t.name.split(" (")[0]: t.model for t in d.trials} for d in (underfit, logistic)
     )
@@ -148,7 +146,7 @@ def test_more_regularisation_raises_alpha_but_lowers_c(underfit):
 def test_selecting_from_noise_finds_nothing():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 5000)), rng.integers(2, size=100)
-    diagnosis = bv.diagnose(make_pipeline(SelectKBest(k=20), LogisticRegression()), X, y)
+    diagnosis = bv.diagnose(make_pipeline(SelectKBest(k=20), LogisticRegression()), X, y, cv=FOLDS)
     assert diagnosis.validation_error > 0.35
     assert diagnosis.reference_error > 0.3
     assert diagnosis.verdict == "cannot tell"
@@ -182,22 +180,23 @@ def test_groups_stop_a_model_from_recognising_its_subjects():
     groups = np.repeat(np.arange(30), 8)
     X = rng.normal(size=(30, 3))[groups] + 0.01 * rng.normal(size=(240, 3))
     y = rng.normal(size=30)[groups] + 0.1 * rng.normal(size=240)
-    assert bv.diagnose(Ridge(), X, y, cv=3).reference_error < 0.1
+    assert bv.diagnose(Ridge(), X, y, cv=FOLDS).reference_error < 0.1
     grouped = bv.diagnose(Ridge(), X, y, cv=3, groups=groups)
     assert grouped.reference_error > 0.5 * grouped.constant_error
     assert grouped.warnings == ()
+    assert grouped.splits == 9  # a small table is shuffled three times
 
 
 def test_time_order_is_warned_of_until_the_split_respects_it():
     X, y = linear(200)
     y = y + np.sin(np.arange(200) / 15)
-    assert "ordered in time" in bv.diagnose(Ridge(), X, y, cv=3).warnings[0]
+    assert "ordered in time" in bv.diagnose(Ridge(), X, y, cv=FOLDS).warnings[0]
     assert bv.diagnose(Ridge(), X, y, cv=TimeSeriesSplit(3)).warnings == ()
 
 
 def test_an_unfinished_fit_is_warned_of_and_given_more_iterations():
     X, y = linear(100)
-    diagnosis = bv.diagnose(LogisticRegression(max_iter=1), X * [1, 10, 100], y > 0, cv=2)
+    diagnosis = bv.diagnose(LogisticRegression(max_iter=1), X * [1, 10, 100], y > 0, cv=HALVES)
     assert "did not converge" in diagnosis.warnings[0]
     assert any(trial.name.startswith("more iterations") for trial in diagnosis.trials)
 
@@ -206,13 +205,13 @@ def test_a_class_of_one_row_and_the_balanced_loss():
     X, y = linear(80)
     labels = np.where(y > 0, "up", "down").astype(object)
     labels[0] = "odd"
-    diagnosis = bv.diagnose(LogisticRegression(), X, labels, cv=3, loss="balanced")
+    diagnosis = bv.diagnose(LogisticRegression(), X, labels, cv=2, loss="balanced")
     assert "'odd' has 1" in diagnosis.warnings[0]
     assert any(trial.name.startswith("weigh classes") for trial in diagnosis.trials)
 
 
 def test_an_exact_fit_gets_no_remedy():
-    diagnosis = bv.diagnose(LinearRegression(), *linear(60, noise=0), cv=2)
+    diagnosis = bv.diagnose(LinearRegression(), *linear(60, noise=0), cv=HALVES)
     assert (diagnosis.verdict, diagnosis.recommended) == ("good fit", None)
 
 
@@ -226,7 +225,7 @@ class NeedsThree(RegressorMixin, BaseEstimator):
 
 
 def test_a_remedy_that_fails_is_listed_and_not_scored():
-    diagnosis = bv.diagnose(NeedsThree(), *linear(60), cv=2, loss=lambda y, p: np.abs(y - p))
+    diagnosis = bv.diagnose(NeedsThree(), *linear(60), cv=HALVES, loss=lambda y, p: np.abs(y - p))
     assert diagnosis.skipped[0].startswith("fewer features: IndexError")
     assert not any(trial.name.startswith("fewer features") for trial in diagnosis.trials)
 

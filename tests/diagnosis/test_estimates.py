@@ -32,8 +32,20 @@ def test_each_row_counts_once_however_often_it_is_scored(cv):
 def test_a_group_counts_once():
     groups = np.arange(N) % 20
     rows = sample(groups=groups)
-    low, high = stats.t.interval(0.9, 19, scale=stats.sem(VALUES[:20]))
-    assert rows.margin(VALUES[groups][rows.rows]) == pytest.approx((high - low) / 2)
+    low, _ = stats.t.interval(0.9, 19, VALUES[:20].mean(), stats.sem(VALUES[:20]))
+    assert rows.lower_bound(VALUES[groups][rows.rows]) == pytest.approx(low)
+
+
+def test_one_wild_gain_does_not_hide_the_others_or_stand_in_for_them():
+    wild = np.eye(N)[0] * 1e6
+    assert sample().lower_bound(VALUES + 0.5 + wild) > 0
+    assert sample().lower_bound(VALUES + wild) < 0
+
+
+@pytest.mark.parametrize("draw", ["normal", "laplace"])
+def test_the_lower_bound_is_too_high_about_one_time_in_twenty(draw):
+    rows, gains = sample(), getattr(np.random.default_rng(2), draw)(size=(500, N))
+    assert 0.02 < np.mean([rows.lower_bound(gain) > 0 for gain in gains]) < 0.09
 
 
 def test_drift_widens_the_interval_in_time():

@@ -19,7 +19,8 @@ def winners(outcomes: list[Outcome], losses: Array, sample: Sample) -> list[Outc
     return [
         o
         for o in outcomes
-        if error - o.error > max(sample.margin(losses - o.losses, chance), SMALLEST_GAIN * error)
+        if error - o.error > SMALLEST_GAIN * abs(error)
+        and sample.lower_bound(losses - o.losses, chance) > 0
     ]
 
 

@@ -14,7 +14,7 @@ from biasvar.diagnosis.uncertainty import LEVEL
 PER_SLOPE, PER_GAP = 0.4, 0.15
 STEEPEST = 1.5
 # The standard deviation of that fall: a share of itself, a share of the gap, and a constant.
-DOUBT_PER_FALL, DOUBT_PER_GAP, LEAST_DOUBT = 0.6, 0.2, 0.07
+DOUBT_PER_FALL, DOUBT_PER_GAP, LEAST_DOUBT = 0.6, 0.2, 0.09
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Forecast:
     --------
     >>> flat = Curve([25, 50, 100], train=[1, 1, 1], validation=[1, 1, 1])
     >>> [round(value, 2) for value in Forecast(flat, standard_error=0.05)(400)]
-    [1.0, 0.88, 1.14]
+    [1.0, 0.85, 1.17]
     """
 
     curve: Curve

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,12 @@ from biasvar.diagnosis.verdict import Evidence, advise, judge
 from biasvar.losses import RowLoss
 from biasvar.progress import progress
 from biasvar.resampling import Scores, Study
-from biasvar.splits import runs_forward
+from biasvar.splits import make_splits, runs_forward
 
 MIN_ROWS = 10
+# On few rows the luck of one shuffle can pick the winner, and fits are cheap.
+SMALL_TABLE, REPEATS = 300, 3
+ONE_STANDARD_ERROR = 0.16  # the chance of so much luck
 CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 
 
@@ -54,21 +57,26 @@ def diagnose(
     target_error : float, optional
         An error known to be within reach, in the same loss. The verdict is measured against
         it; without it, against the lowest error that any trial reached.
+    cv : int, splitter or list of index pairs
+        Under 300 rows, an integer makes that many folds three times over, each time reshuffled.
 
     Examples
     --------
     >>> import biasvar as bv
-    >>> X, y = bv.worlds.sine().sample(200, rng=0)
+    >>> X, y = bv.worlds.sine().sample(300, rng=0)
     >>> diagnosis = diagnose(bv.Polynomial(1), X, y)
     >>> diagnosis.verdict
     'high bias'
     >>> diagnosis.remedy.code
-    'from sklearn.base import clone; model = clone(model).set_params(degree=3)'
+    'from sklearn.base import clone; model = clone(model).set_params(degree=5)'
     """
     study = Study.of(
         model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
     )
     _check(study, target_error)
+    if isinstance(cv, Integral) and len(study.data.y) < SMALL_TABLE:
+        again = [make_splits(cv, study.data, study.seed + 1000 * i) for i in range(1, REPEATS)]
+        study = replace(study, splits=[s for splits in (study.splits, *again) for s in splits])
     model, sample = clone(model), Sample.of(study)
     base, converged = _measure(model, study)
     losses = np.concatenate(base.losses[0])
@@ -76,39 +84,47 @@ def diagnose(
     with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         # The model's own warnings have been raised; those of fits it did not ask for are not its.
         warnings.simplefilter("ignore")
+        curve, spread = _learning_curve(model, study), variance(model, study, base)
         tried = Trials(model, study, sample, base, converged)
-        tasks = [lambda: _learning_curve(model, study), lambda: variance(model, study, base)]
-        tasks += tried.tasks()
-        curve, spread, *_ = [task() for task in progress(tasks, len(tasks), "trying remedies")]
+        tasks = tried.tasks()
+        for task in progress(tasks, len(tasks), "trying remedies"):
+            task()
         constant = constant_losses(study, sample)
 
     predictions = np.concatenate(base.predictions[0])
     itself = Outcome(
         "the model", Change.SETTING, Recipe(model, "model"), losses, error, predictions
     )
-    outcomes = sorted(tried.outcomes, key=lambda outcome: outcome.error)
+    # A trial can turn out to be the model itself, under another name.
+    outcomes = [o for o in tried.outcomes if o.change < Change.FAMILY or not _same(o, itself)]
+    outcomes.sort(key=lambda outcome: outcome.error)
     best = min([itself, *outcomes], key=lambda outcome: outcome.error)
     reference = best.error if target_error is None else float(target_error)
+    passed = winners(outcomes, losses, sample)
     evidence = Evidence(
         error=error,
         constant=sample.mean(constant),
         room=error - reference,
-        room_error=sample.standard_error(losses - (best.losses if target_error is None else 0)),
+        sure_room=sample.lower_bound(
+            losses - (best.losses if target_error is None else reference), ONE_STANDARD_ERROR
+        ),
         variance=spread,
         targeted=target_error is not None,
         signal=bool(winners([itself, *outcomes], constant, sample)),
+        beaten=bool(passed),
     )
     trials = {outcome: _trial(outcome, itself, sample) for outcome in outcomes}
-    chosen = None if evidence.exact else choose(winners(outcomes, losses, sample), sample)
+    chosen = None if evidence.exact else choose(passed, sample)
     remedy = trials[chosen] if chosen else None
     # With no errors seen, the next row might still have been the first.
     least = evidence.constant / len(study.data.y)
     forecast = Forecast(curve, standard_error or least)
     verdict, reason = judge(evidence)
+    found = _pitfalls(study, sample, [itself, best], converged)
     return Diagnosis(
         verdict=verdict,
         reason=reason,
-        advice=advise(evidence, remedy, forecast(4 * len(study.data.y))[0]),
+        advice=advise(evidence, remedy, forecast(4 * len(study.data.y))[0], warned=bool(found)),
         model=model,
         loss=study.loss.name,
         rows=len(study.data.y),
@@ -124,7 +140,7 @@ def diagnose(
         learning_curve=curve,
         validation_curve=tried.curve,
         forecast=forecast,
-        warnings=tuple(_pitfalls(study, sample, [itself, best], converged)),
+        warnings=tuple(found),
         skipped=tuple(tried.skipped),
     )
 
@@ -145,7 +161,7 @@ def _measure(model: Estimator, study: Study) -> tuple[Scores, bool]:
 def _check(study: Study, target_error: Any) -> None:
     y = study.data.y
     if target_error is not None and not (
-        isinstance(target_error, Real) and 0 <= target_error < np.inf
+        isinstance(target_error, Real) and 0 <= float(target_error) < np.inf
     ):
         raise ValueError(f"target_error must be a number, zero or more, not {target_error!r}.")
     if len(y) < MIN_ROWS:
@@ -182,10 +198,16 @@ def constant_losses(study: Study, sample: Sample) -> Array:
     return min((np.concatenate(losses) for losses in scores.losses), key=sample.mean)
 
 
+def _same(one: Outcome, other: Outcome) -> bool:
+    return one.predictions.shape == other.predictions.shape and bool(
+        np.allclose(one.losses, other.losses, rtol=1e-6, atol=0)
+    )
+
+
 def _trial(outcome: Outcome, itself: Outcome, sample: Sample) -> Trial:
-    gain, margin = itself.error - outcome.error, sample.margin(itself.losses - outcome.losses)
-    model, code = clone(outcome.recipe.value), outcome.recipe.code
-    return Trial(outcome.name, model, code, outcome.error, gain, gain - margin, gain + margin)
+    gains, recipe = itself.losses - outcome.losses, outcome.recipe
+    gain, low, high = sample.mean(gains), sample.lower_bound(gains), -sample.lower_bound(-gains)
+    return Trial(outcome.name, clone(recipe.value), recipe.code, outcome.error, gain, low, high)
 
 
 def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool) -> list[str]:

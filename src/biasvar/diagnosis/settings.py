@@ -39,7 +39,7 @@ def settings(
     factors = (0.01, 0.1, 10, 100) if slow else PENALTY_FACTORS
 
     if "Polynomial" in kind and isinstance(degree := params.get("degree"), int):
-        degrees = {1, 2, 3, degree - 2, degree - 1, degree + 1, degree + 2}
+        degrees = {1, 2, 3, degree - 2, degree - 1, degree + 1, degree + 2, degree + 4}
         allowed = [d for d in degrees if d > 0 and comb(width + d, d) <= MAX_MONOMIALS]
         yield _capacity("degree", degree, allowed)
     for param in ("alpha", "penalty", "l2"):

@@ -11,6 +11,7 @@ from biasvar.resampling import Study
 from biasvar.splits import runs_forward
 
 LEVEL = 0.90  # of every interval
+CAPS = (1, 0.98, 0.9)  # quantiles
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,15 @@ class Sample:
             raise ValueError("The splits validate on a single row or group: use more of them.")
         return float(np.sqrt((self._deviations(values) ** 2).sum() * count / (count - 1)))
 
-    def margin(self, values: Array, chance: float = (1 - LEVEL) / 2) -> float:
-        """How far luck lifts the mean, with this chance: by default, half the interval."""
-        return self.standard_error(values) * float(stats.t.isf(chance, self.units.max()))
+    def lower_bound(self, values: Array, chance: float = (1 - LEVEL) / 2) -> float:
+        """What the true mean exceeds, but for this chance: by default, the interval's low end.
+
+        One wild value inflates the standard error as much as the mean, and would hide any gain.
+        Capping the largest values can only lower the mean, so their bound holds for it too.
+        """
+        t = stats.t.isf(chance, max(1, self.units.max()))
+        capped = (np.minimum(values, cap) for cap in np.quantile(values, CAPS))
+        return float(max(self.mean(part) - t * self.standard_error(part) for part in capped))
 
     def chance_for_each(self, gains: list[Array], overall: float) -> float:
         """The chance to allow each of several gains, so that the luckiest has `overall`.

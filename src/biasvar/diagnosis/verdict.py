@@ -6,11 +6,11 @@ from biasvar.diagnosis.result import Trial, Verdict
 from biasvar.diagnosis.result import short_number as number
 
 # As shares of the validation error; all were tuned on simulated problems.
-SURE_ROOM = 0.10  # a good fit has less room for improvement than this, beyond doubt
-SEEN_ROOM = 0.25  # and less than this on the face of it
+SURE_ROOM = 0.09  # a good fit has less room for improvement than this, beyond doubt
+SEEN_ROOM = 0.2  # and less than this on the face of it
 SMALL_VARIANCE = 0.12
 WORTH_MORE_ROWS = 0.05
-DOMINANT = 1.3  # how many times the other a term must be, to be named alone
+DOMINANT = 1.2  # how many times the other a term must be, to be named alone
 EXACT = 1e-12  # an error this small, as a share of the constant's, is rounding
 
 
@@ -21,10 +21,11 @@ class Evidence:
     error: float
     constant: float
     room: float
-    room_error: float  # its standard error
+    sure_room: float  # less one standard error
     variance: float
     targeted: bool  # the reference is the user's target
     signal: bool  # some model beat the constant by more than luck
+    beaten: bool  # and some trial beat the model
 
     @property
     def exact(self) -> bool:
@@ -42,12 +43,17 @@ def judge(e: Evidence) -> tuple[Verdict, str]:
     return verdict, f"{errors} {why}"
 
 
-def advise(e: Evidence, remedy: Trial | None, forecast: float) -> str:
+def advise(e: Evidence, remedy: Trial | None, forecast: float, warned: bool) -> str:
     """What to do next. `forecast` is the error expected from four times the rows."""
+    caution = "Deal with the warnings first: they can change everything here. " if warned else ""
+    return caution + _next_step(e, remedy, forecast)
+
+
+def _next_step(e: Evidence, remedy: Trial | None, forecast: float) -> str:
     if remedy:
         return (
-            f"Remedy: {remedy.name}. On the same folds it lowered the error by "
-            f"{remedy.gain / abs(e.error):.0%}, to {number(remedy.validation_error)}. The best of "
+            f"Remedy: {remedy.name}. On the same folds it lowered the error from "
+            f"{number(e.error)} to {number(remedy.validation_error)}. The best of "
             "many trials looks a little better than it is, so confirm it on a test set."
         )
     if e.exact:
@@ -67,7 +73,7 @@ def advise(e: Evidence, remedy: Trial | None, forecast: float) -> str:
 def _against_target(e: Evidence) -> tuple[Verdict, str]:
     if e.room <= 0:
         return "good fit", "The model meets the target."
-    if e.room < e.room_error:
+    if e.sure_room < 0:
         return "cannot tell", "The model misses the target by less than luck could explain."
     return _blame(e)
 
@@ -77,16 +83,18 @@ def _against_trials(e: Evidence) -> tuple[Verdict, str]:
     if e.exact:
         return "good fit", "The model predicts the validation rows exactly."
     steady = e.variance < SMALL_VARIANCE * size
-    if not e.signal and (steady or e.room < 2 * e.room_error):
+    if not e.signal and (steady or e.sure_room < e.room / 2):
         return "cannot tell", (
             "No model clearly beat the constant: either the features say little about the "
             "target, or there are too few rows to show what they say."
         )
-    if steady and e.room - e.room_error < SURE_ROOM * size:
-        if e.room < SEEN_ROOM * size:
-            return "good fit", "No trial did much better, and fits on different rows agree."
-        return "cannot tell", "A trial did better, but on so few rows that could well be luck."
-    return _blame(e)
+    if steady and e.sure_room < SURE_ROOM * size and e.room < SEEN_ROOM * size:
+        return "good fit", "No trial did much better, and fits on different rows agree."
+    verdict, why = _blame(e)
+    # Variance is measured directly, but bias only through a trial that does better.
+    if (steady or verdict != "high variance") and not e.beaten and e.sure_room < e.room / 2:
+        return "cannot tell", "A trial did better, but by no more than luck could explain."
+    return verdict, why
 
 
 def _blame(e: Evidence) -> tuple[Verdict, str]:

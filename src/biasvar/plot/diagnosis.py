@@ -19,18 +19,23 @@ def evidence(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     Examples
     --------
     >>> import biasvar as bv
-    >>> diagnosis = bv.diagnose(bv.Polynomial(1), *bv.worlds.sine().sample(50, rng=0))
+    >>> diagnosis = bv.diagnose(bv.Polynomial(1), *bv.worlds.sine().sample(300, rng=0))
     >>> evidence(diagnosis).get_xlabel()
     'training rows'
     """
     ax = curve(diagnosis.learning_curve, ax, labels=False)
     ax.axhline(diagnosis.reference_error, label="reference", **LOOKS["noise"])
-    ax.axhline(diagnosis.constant_error, label="constant", color=GREY, linewidth=0.8)
     _mark_rows(ax, diagnosis.learning_curve.values.tolist())
-    # The smallest training sets can err wildly, and would flatten everything else.
-    levels = [diagnosis.constant_error, diagnosis.validation_error, diagnosis.reference_error]
-    if min(levels) >= 0 and max(levels) > 0:
-        ax.set_ylim(0, min(max(ax.get_ylim()[1], 1.05 * max(levels)), 2.5 * max(levels)))
+    # A distant constant, or the wild errors of the smallest training sets, would flatten the rest.
+    constant, highest = (
+        diagnosis.constant_error,
+        max(diagnosis.validation_error, diagnosis.reference_error),
+    )
+    if constant < 6 * highest:
+        ax.axhline(constant, label="constant", color=GREY, linewidth=0.8)
+        highest = max(highest, constant)
+    if highest > 0 and diagnosis.reference_error >= 0:
+        ax.set_ylim(0, np.clip(ax.get_ylim()[1], 1.05 * highest, 3 * highest))
     label_lines(ax)
     return ax
 
@@ -54,8 +59,12 @@ def remedies(diagnosis: Diagnosis, ax: Axes | None = None, *, top: int = 12) -> 
     ax.grid(axis="y", color=FAINT, linewidth=0.4)
     ax.set_axisbelow(True)
     ax.spines["left"].set_visible(False)
-    if diagnosis.validation_error > 0:  # a disastrous trial runs off the left edge
-        ax.set_xlim(left=max(ax.get_xlim()[0], -diagnosis.validation_error))
+    left = max(min([0, *(trial.low for trial in trials)]), -abs(diagnosis.validation_error))
+    right = max([0, *(trial.high for trial in trials)])
+    if right > left:
+        ax.set_xlim(left - 0.04 * (right - left), right + 0.04 * (right - left))
+    beyond = [place for place, trial in enumerate(trials) if trial.gain < left]
+    ax.plot([0.01] * len(beyond), beyond, "<", color=GREY, transform=ax.get_yaxis_transform())
     ax.set_xlabel(f"fall in {diagnosis.learning_curve.loss}", parse_math=False)
     starred = "; the diamond is recommended" if diagnosis.remedy else ""
     footnote(ax, f"Bars: 90% intervals{starred}")
