@@ -8,6 +8,7 @@ import time
 import warnings
 
 import numpy as np
+from _timing import duration, header, row
 from sklearn.datasets import load_digits, make_classification, make_friedman1
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import train_test_split
@@ -78,18 +79,17 @@ def compare(task, data, hidden, batch_size, epochs):
 
 
 def main():
-    print(
-        "| task | rows | layers | batch | epochs | score, ours | score, MLP | ours | MLP "
-        "| speed-up | against MLP in float32 |"
+    header(
+        *("task", "rows", "layers", "batch", "epochs", "score, ours", "score, MLP"),
+        *("ours", "MLP", "speed-up", "against MLP in float32"),
     )
-    print("| --- " * 11 + "|")
     for task, data, hidden, batch_size, epochs in cases():
         with threadpool_limits(1):
             (ours, peer, single), scores = compare(task, data, hidden, batch_size, epochs)
-        print(
-            f"| {task} | {len(data[0]):,} | {'×'.join(map(str, hidden))} | {batch_size} "
-            f"| {epochs} | {scores[0]:.3f} | {scores[1]:.3f} | {ours:.3f} s | {peer:.3f} s "
-            f"| {peer / ours:.1f}× | {single / ours:.1f}× |"
+        row(
+            *(task, f"{len(data[0]):,}", "×".join(map(str, hidden)), batch_size, epochs),
+            *(f"{scores[0]:.3f}", f"{scores[1]:.3f}", duration(ours), duration(peer)),
+            *(f"{peer / ours:.1f}×", f"{single / ours:.1f}×"),
         )
         assert scores[0] >= scores[1] - TOLERANCE, "the scores do not agree"
 
