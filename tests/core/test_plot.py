@@ -39,6 +39,13 @@ def test_labels_of_lines_that_meet_do_not_overlap():
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 
 
+@pytest.mark.parametrize("log", [False, True])
+def test_labels_stay_inside_the_figure(log):
+    ax = plot.curve(bv.Curve([1, 2], [1, 0.5], [2, 0.5]), floor=0.5, log=log)
+    drawn(ax)
+    assert max(text.get_window_extent().x1 for text in ax.texts) <= ax.figure.bbox.x1
+
+
 def test_values_and_names_are_shown_as_text():
     ax = plot.curve(bv.Curve([None, "$a^^b$"], [1, 2], [2, 3], param="$^^$", loss="$__$"))
     drawn(ax)

@@ -11,6 +11,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.transforms import IdentityTransform
 
 from biasvar.data import Array
 from biasvar.plot import style
@@ -143,6 +144,7 @@ def label_lines(ax: Axes, lines: Sequence[Line2D] | None = None) -> None:
             verticalalignment="center",
             annotation_clip=False,
             clip_on=False,
+            transform=IdentityTransform(),  # or the layout leaves no room beside a log axis
         )
         label.lines, label.place = lines, place
         ax.add_artist(label)
