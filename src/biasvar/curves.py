@@ -11,9 +11,9 @@ from sklearn.exceptions import FitFailedWarning
 from biasvar.data import Array, Estimator, Table, check_count
 from biasvar.losses import RowLoss
 from biasvar.parameters import as_values, check_sweep, describe
+from biasvar.printing import Printable, cell, plus_minus
 from biasvar.resampling import Scores, Study
 from biasvar.splits import runs_forward
-from biasvar.tables import Printable, cell, plus_minus
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from biasvar.data import Array
-from biasvar.tables import Printable, cell, plus_minus
+from biasvar.printing import Printable, cell, plus_minus
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -15,7 +15,7 @@ from matplotlib.transforms import IdentityTransform
 
 from biasvar.data import Array
 from biasvar.plot import style
-from biasvar.tables import cell
+from biasvar.printing import cell
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
