@@ -27,6 +27,7 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx.ext.githubpages
     - sphinx_exercise
+    - bookkit.api
     - bookkit.figures
     - bookkit.maths
     - bookkit.pages
@@ -42,6 +43,7 @@ sphinx:
     nb_merge_streams: true
     default_role: literal
     autodoc_typehints: none
+    autodoc_inherit_docstrings: false
     autodoc_member_order: bysource
     add_module_names: false
     toc_object_entries: false

@@ -66,6 +66,8 @@ def build_site(book: Book, jobs: int) -> None:
     with patch_docutils(None), docutils_namespace():
         folders = book.source, None, book.html, book.build / "doctrees"
         app = Sphinx(*folders, "html", _config(book), status=None, warning=log, parallel=jobs)
+        # It only renumbers, after reading, but does not say that it is safe.
+        app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
         app.connect("source-read", use_snapshot, priority=0)
         app.connect("env-get-outdated", lambda *_: edited)
         app.connect("env-get-updated", pages_to_rewrite, priority=900)

@@ -35,7 +35,8 @@ def evidence(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
         ax.axhline(constant, label="constant", color=GREY, linewidth=0.8)
         highest = max(highest, constant)
     if highest > 0 and diagnosis.reference_error >= 0:
-        ax.set_ylim(0, np.clip(ax.get_ylim()[1], 1.05 * highest, 3 * highest))
+        top = np.clip(1.03 * ax.dataLim.y1, 1.05 * highest, 3 * highest)
+        ax.set_ylim(-0.02 * top, top)
     label_lines(ax)
     return ax
 
@@ -52,7 +53,7 @@ def remedies(diagnosis: Diagnosis, ax: Axes | None = None, *, top: int = 12) -> 
         ax.plot([trial.low, trial.high], [place, place], color=colour, linewidth=1.3)
         ax.plot(trial.gain, place, "D" if chosen else "o", color=colour, markersize=4 + chosen)
     ax.axvline(0, **LOOKS["noise"])
-    names = [textwrap.fill(trial.name, 44) for trial in trials]
+    names = [textwrap.fill(trial.name, 48) for trial in trials]
     ax.set_yticks(range(len(trials)), names, parse_math=False, color=INK, linespacing=0.95)
     ax.set_ylim(max(len(trials), 1) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)

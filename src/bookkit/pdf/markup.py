@@ -15,7 +15,7 @@ from bookkit.project import BuildError
 
 # What only a screen needs, and what is set elsewhere.
 _LEFT_OUT = """.headerlink, .on-dark, .plate-tools, .cell details:has(.cell_input), .tag_hide-cell,
-    .footnote-list, hr.footnotes, colgroup"""
+    .site-only, .footnote-list, hr.footnotes, colgroup"""
 _HEADING = re.compile("^h[1-6]$")
 _PLAIN = {"div", "section", "span", "aside", "details", "cite", "abbr"}
 _CALLS = {

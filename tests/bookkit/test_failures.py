@@ -1,0 +1,73 @@
+"""A fault fails the build every time, naming the chapter and the cause."""
+
+import re
+
+import pytest
+
+UNCONVERGED = """from sklearn.linear_model import LogisticRegression
+LogisticRegression(max_iter=1).fit([[0], [100], [200], [300]], [0, 1, 0, 1])"""
+
+FAILING_CELLS = {
+    "raises": ("1 / 0", "ZeroDivisionError"),
+    "claims": ("from bookkit import claim\nclaim(1 > 2, 'one ' + 'wins')", "one wins"),
+    "warns": (UNCONVERGED, "ConvergenceWarning"),
+    "deprecates": ("import warnings\nwarnings.warn('old', DeprecationWarning)", "Warning: old"),
+    "dies": ("import os\nos._exit(1)", "Python died"),
+    "undefined": ("from bookkit import number\nnumber('x', float('nan'))", "is NaN"),
+}
+
+FAULTY_PROSE = {
+    "label": ("{numref}`fig-lien`", "fig-lien"),
+    "equation": ("{eq}`eq-spilt`", "eq-spilt"),
+    "exercise": ("{ref}`ex-slop`", "ex-slop"),
+    "citation": ("{cite:p}`nobody1900`", "nobody1900"),
+    "number": ("{glue:text}`unstored`", "unstored"),
+    "attachment": ("{attachment}`it <unmade.html>`", "unmade.html"),
+    "maths": (r"$\nosuchmacro$", "nosuchmacro"),
+}
+
+
+def test_failing_cells_fail_every_build(book):
+    for name, (code, _) in FAILING_CELLS.items():
+        book.add_chapter(name, code=code)
+    for _ in range(2):
+        log = book.make("pdf", fails=True)
+        for name, (_, cause) in FAILING_CELLS.items():
+            assert cause in log.split(f"book/{name}.md:5:")[1].split("\nbook/")[0]
+    assert not (book.html / "warns.html").exists()
+
+
+def test_the_timeout_is_the_configured_one(book):
+    book.add_chapter("hangs", code="import time\ntime.sleep(45)")
+    assert int(re.search(r"timeout: (\d+)", (book.root / "_config.yml").read_text())[1]) > 45
+    book.edit("_config.yml", "timeout: 600", "timeout: 1")
+    assert re.search(r"book/hangs.md:5:\s+.*timeout of 1 s", book.make("html", fails=True))
+
+
+def test_faulty_prose_fails_every_build(book):
+    for name, (prose, _) in FAULTY_PROSE.items():
+        book.add_chapter(name, prose)
+    book.edit("book/lines.md", ":alt: A straight line that rises.\n", "")
+    for _ in range(2):
+        log = book.make("html", fails=True)
+        for name, (_, cause) in FAULTY_PROSE.items():
+            assert re.search(f"book/{name}.md.*{cause}", log)
+        assert re.search("book/lines.md.*no :alt:", log)
+
+
+@pytest.mark.parametrize(
+    ("name", "prose", "cause"),
+    [
+        ("odd", "<video src='film.mp4'></video>", "cannot set <video"),
+        ("odd", "A character that no font has: 统", "统"),
+        ("odd", "$$" + "+".join(["x_1"] * 80) + "$$", "as wide as the page"),
+        ("cheat-sheet", "Too long.\n\n" * 200, "too long"),
+    ],
+    ids=["element", "character", "equation", "one-page"],
+)
+def test_what_the_pdf_cannot_set_fails_the_build(book, name, prose, cause):
+    book.add_chapter(name, prose)
+    log = book.make("pdf", fails=True)
+    assert cause in log
+    assert f"{name}.md" in log
+    assert not (book.html / "book.pdf").exists()
