@@ -9,7 +9,9 @@ def page_with(pdf, words):
 
 
 def test_the_site_has_a_copy(built):
-    assert (built.html / "book.pdf").read_bytes() == (built.root / "_build/pdf/book.pdf").read_bytes()
+    assert (built.html / "book.pdf").read_bytes() == (
+        built.root / "_build/pdf/book.pdf"
+    ).read_bytes()
 
 
 def test_bookmarks_nest_parts_chapters_and_sections(built):

@@ -85,6 +85,13 @@ class Decomposition(Printable):
         return [*super().__dir__(), *self._columns()]
 
     @property
+    def best(self) -> Any:
+        """The value with the lowest total, in a sweep."""
+        if self.values is None:
+            raise ValueError("There is no best value, since nothing was swept.")
+        return self.values.tolist()[self.total.argmin()]
+
+    @property
     def identity(self) -> str:
         """How the terms add up to the total."""
         skipped = ("total", "help", "variance") if "help" in self.terms else ("total",)

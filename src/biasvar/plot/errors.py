@@ -76,7 +76,7 @@ def curve(
         ringed = [] if result.param == SIZE else [int(middle.argmin())]
     else:
         ringed = _positions(result.values, mark)
-    ax.plot(x[ringed], middle[ringed], "o", markersize=8, fillstyle="none", color=INK)
+    ax.plot(x[ringed], middle[ringed], **LOOKS["ring"])
     if band and count > 1:
         what = "mean ± 1 sd" if band == "sd" else "median and quartiles"
         footnote(ax, f"{what} over {count} {over}")
@@ -92,10 +92,12 @@ def decomposition(
     mark: Any = None,
     log: bool = False,
     labels: bool = True,
+    note: bool = True,
 ) -> Axes:
     """Draw the terms that add up to the error: lines for a sweep, and bars otherwise.
 
-    `mark`, `log` and `labels` are as for `curve`. Bands and whiskers are two standard errors.
+    `mark`, `log` and `labels` are as for `curve`. Bands and whiskers are two standard errors,
+    which a note under the axis says unless `note` is false.
 
     Examples
     --------
@@ -119,10 +121,11 @@ def decomposition(
             edges = None if name == "noise" else (term.mean - 2 * term.se, term.mean + 2 * term.se)
             _line(ax, x, term.mean, edges, label=LABELS[name], **TERM_LOOKS[name])
         ringed, total = _positions(result.values, mark), terms["total"].mean
-        ax.plot(x[ringed], total[ringed], "o", markersize=8, fillstyle="none", color=INK)
+        ax.plot(x[ringed], total[ringed], **LOOKS["ring"])
         means = np.array([term.mean for term in terms.values()])
         _finish(ax, result.loss, means.clip(total.min() / 300) if log else means, log, labels)
-    footnote(ax, f"± 2 standard errors, {result.rounds:,} training sets")
+    if note:
+        footnote(ax, f"± 2 standard errors, {result.rounds:,} training sets")
     return ax
 
 

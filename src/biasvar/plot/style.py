@@ -41,6 +41,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "total": {"color": GREEN, "linestyle": "-."},  # the expected test error
     "truth": {"color": INK, "linestyle": "-", "linewidth": 1.3},
     "fit": {"color": SKY, "linestyle": "-"},
+    "ring": {"color": INK, "linestyle": "", "marker": "o", "markersize": 8, "fillstyle": "none"},
     "average": {"color": PURPLE, "linestyle": (0, (7, 2)), "linewidth": 2.0},
 }
 

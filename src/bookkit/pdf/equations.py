@@ -43,7 +43,9 @@ def to_typst(equations: list[tuple[str, bool]]) -> list[str]:
     done = subprocess.run(command, input=document, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise BuildError(f"the PDF cannot set an equation:\n{done.stderr}")
-    return [_rewrite(text.strip()[1:-1].strip(), _AFTER) for text in done.stdout.split(_BETWEEN)[:-1]]
+    return [
+        _rewrite(text.strip()[1:-1].strip(), _AFTER) for text in done.stdout.split(_BETWEEN)[:-1]
+    ]
 
 
 def _rewrite(text: str, rules: dict[str, str]) -> str:
