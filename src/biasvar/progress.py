@@ -16,7 +16,8 @@ def progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
 
     Only the outermost loop gets a bar. Set BIASVAR_PROGRESS=0 for none.
     """
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
     if not watched or _showing.get() or os.environ.get("BIASVAR_PROGRESS") == "0":
         yield from items
         return

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from biasvar.curves import SIZE, Curve
-from biasvar.data import Estimator, check_count, check_seed, stack
+from biasvar.data import Array, Estimator, check_count, check_seed, stack
 from biasvar.losses import RowLoss
 from biasvar.parameters import as_values, check_sweep
 from biasvar.resampling import Study
@@ -38,7 +38,9 @@ def world_curve(
     if np.ndim(n) and param is not None:
         raise ValueError("Sweep either the size n or a parameter, but not both.")
     seed, values = check_seed(random_state), check_sweep(model, param, values)
-    sizes, train, validation = np.atleast_1d(n).tolist(), [], []
+    sizes = np.atleast_1d(n).tolist()
+    train: list[Array] = []
+    validation: list[Array] = []
     for size in sizes:
         rng = np.random.default_rng([seed, 3, check_count(size, "n")])
         counts = [size, n_validation] * check_count(rounds, "rounds")

@@ -20,7 +20,7 @@ from bookkit.project import Book, BuildError, digest, write
 
 # Imported once and shared by forking, which saves every chapter a few seconds.
 _PRELOAD = ["bookkit.kernel", "matplotlib.pyplot", "pandas", "sklearn.ensemble"]
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
@@ -60,7 +60,7 @@ def run_chapters(book: Book, jobs: int) -> None:
     due.sort(key=lambda name: -sum(len(cell.source) for cell in _code_cells(notebooks[name])))
     for old in set(cache.parent.glob("*")) - {cache}:
         shutil.rmtree(old)
-    os.environ.update(_ENVIRONMENT, IPYTHONDIR=str(book.build / "ipython"))
+    os.environ.update(ENVIRONMENT, IPYTHONDIR=str(book.build / "ipython"))
     (book.build / "ipython").mkdir(parents=True, exist_ok=True)
     multiprocessing.set_forkserver_preload(_PRELOAD)
     failures = []
@@ -89,7 +89,7 @@ def _run(book: Book, name: str, notebook: NotebookNode) -> float:
     timeout = book.settings["execute"]["timeout"]
     cells = [cell.source for cell in _code_cells(notebook)]
     places = zip(notebook.metadata.source_map, notebook.cells, strict=True)
-    lines = [line + 1 for line, cell in places if cell.cell_type == "code"]
+    lines = [line for line, cell in places if cell.cell_type == "code"]
     context = multiprocessing.get_context("forkserver")
     ours, theirs = context.Pipe(duplex=False)
     folder = str((book.source / name).parent)

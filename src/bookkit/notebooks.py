@@ -71,7 +71,7 @@ def _embed_images(body: BeautifulSoup, folder: Path) -> dict[str, str]:
     for number, image in enumerate(body.select("img"), 1):
         path = (folder / str(image["src"])).resolve()
         source = f'#set page(width: auto, height: auto, margin: 4pt)\n#image("{path.name}")'
-        png = typst.compile(
+        png = typst.compile(  # type: ignore[call-overload]
             source.encode(), root=path.parent, font_paths=_NO_FONTS, format="png", ppi=110
         )
         images[f"figure-{number}.png"] = base64.b64encode(png).decode()

@@ -66,7 +66,7 @@ def test_a_removed_chapter_vanishes(book):
 
 
 def test_other_pages_follow_a_new_number_and_notice_a_lost_label(book):
-    book.edit("book/lines.md", "Bagging", "$$ a $$ (eq-new)\n\nFirst")
+    book.edit("book/lines.md", "Bagging", "\n\n$$ a $$ (eq-new)\n\nFirst")
     book.make("html")  # settles the copy, so that the builds below are partial
     book.edit("book/lines.md", "## Prose", "$$ b $$ (eq-newer)\n\n## Prose")
     book.make("html")

@@ -27,8 +27,8 @@ def test_a_notebook_reads_without_the_build(notebook):
 
 
 def test_a_notebook_runs_in_a_plain_kernel_without_the_books_tools(built, notebook, tmp_path):
-    block = "import sys; sys.modules.update(sphinx=None, myst_nb=None, typst=None, bs4=None)"
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(block))
+    check = "import sys; assert not {'sphinx', 'myst_nb', 'typst', 'bs4'} & {*sys.modules}"
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
     env = built.env | {"IPYTHONDIR": str(tmp_path), "JUPYTER_DATA_DIR": str(tmp_path)}
     NotebookClient(notebook, kernel_name="python3").execute(cwd=built.root / "book", env=env)
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]

@@ -18,7 +18,11 @@ def test_bookmarks_nest_parts_chapters_and_sections(built):
     marks = [(level, title) for level, title, _ in built.pdf().get_toc()]
     assert marks[1:4] == [(1, "A tiny book"), (1, "I First part"), (2, "1 Lines")]
     assert (3, "1.2 Exercises") in marks
-    assert marks[-2:] == [(2, "Solutions to the exercises"), (2, "Bibliography")]
+    assert marks[-3:] == [
+        (2, "Solutions to the exercises"),
+        (3, "Chapter 1: Lines"),
+        (2, "Bibliography"),
+    ]
 
 
 def test_plain_glued_and_file_figures_are_all_drawn_as_vectors(built):

@@ -79,7 +79,7 @@ def test_progress_shows_only_where_it_is_watched(monkeypatch, terminal, setting,
     screen = io.StringIO()
     screen.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setitem(sys.modules, "ipykernel", object())  # imported, but not running
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setenv("BIASVAR_PROGRESS", setting)
     bv.learning_curve(Ridge(), *WORLD.sample(50, 0))

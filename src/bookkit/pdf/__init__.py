@@ -42,7 +42,9 @@ def _sources(book: Book) -> dict[str, str]:
     targets = (places & linked) | set(bodies)
     parts = {part["chapters"][0]["file"]: part.get("caption") for part in book.toc.get("parts", [])}
     sources: dict[str, str] = {}
-    main, solutions, last = [], [], []
+    main: list[str] = []
+    solutions: list[str] = []
+    last: list[str] = []
 
     def include(name: str, markup: str) -> str:
         file = f"{name.replace('/', '.')}.typ"
@@ -57,15 +59,13 @@ def _sources(book: Book) -> dict[str, str]:
             raise BuildError(f"book/{name}.md: {error}") from error
         if caption := parts.get(name):
             main.append(f"#part[{escape(caption)}]")
-        text = (
-            f"#one-page({text})"
-            if name in options["one_page"]
-            else f"#pagebreak(weak: true)\n#{text}"
-        )
-        (last if body.select(".citation-list") else main).append(text)
+        source = f"#source.update({string(f'book/{name}.md')})"
+        text = f"#one-page({text})" if name in options["one_page"] else f"#{text}"
+        placed = last if body.select(".citation-list") else main
+        placed += ["#pagebreak(weak: true)", source, text]
         if page.solutions:
             text = include(f"{name}.md.solutions", "".join(page.solutions))
-            solutions.append(f"#solutions-to({string(name)})\n#{text}")
+            solutions += [source, f"#solutions-to({string(name)})", f"#{text}"]
     if solutions:
         main += [
             '#pagebreak(weak: true)\n#title-at(1, "", [])[Solutions to the exercises]',

@@ -7,6 +7,7 @@
 #let sans = text.with(font: ("Source Sans 3", "Libertinus Serif", "New Computer Modern Math"))
 #let strong-sans = sans.with(weight: 600)
 
+#let source = state("source", "")  // the chapter's file, for errors
 #let anchor(name) = [#metadata(none)#label(name)]
 #let page-of(place) = counter(page).at(place).first()
 #let numbered(body) = strong-sans(body) + h(0.55em)
@@ -14,7 +15,7 @@
 
 // Scales down what is too wide, and stops the build before it becomes unreadable.
 #let fit(body, needs, room) = if needs <= room { body } else {
-  assert(room / needs > 0.5, message: "this is more than twice as wide as the page")
+  assert(room / needs > 0.5, message: source.get() + ": something is over twice as wide as the page")
   scale(room / needs * 100%, reflow: true, box(width: needs, body))
 }
 

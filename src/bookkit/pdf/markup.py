@@ -90,7 +90,7 @@ class Page:
     def _heading(self, tag: Tag) -> str:
         number = tag.select_one(".section-number")
         label = number.extract().get_text().strip() if number else ""
-        anchors = self._anchors(tag.parent, *tag.find_previous_siblings("span"))
+        anchors = self._anchors(*tag.find_parents(limit=1), *tag.find_previous_siblings("span"))
         if tag.name == "h1":
             anchors += f"#anchor({string(self.name)});"
         return (
@@ -100,7 +100,7 @@ class Page:
     def _paragraph(self, tag: Tag) -> str:
         text = self._anchors(tag) + self._inside(tag).strip()
         # A line that leads into a list, an equation or code stays on the page with it.
-        leads = tag.get_text().rstrip().endswith(":") and tag.parent.name == "section"
+        leads = tag.get_text().rstrip().endswith(":") and tag.css.match("section > p")
         return f"\n\n#lead[{text}]\n\n" if leads else f"\n\n{text}\n\n"
 
     def _link(self, tag: Tag) -> str:
@@ -118,7 +118,7 @@ class Page:
 
     def _list(self, tag: Tag) -> str:
         items = tag.find_all("li", recursive=False)
-        opening = "list(" if tag.name == "ul" else f"enum(start: {tag.get('start', 1)}, "
+        opening = "list(" if tag.name == "ul" else f"enum(start: {tag.get('start', '1')}, "
         return f"\n\n#{opening}{', '.join(self._content(item) for item in items)})\n\n"
 
     def _terms(self, tag: Tag) -> str:
@@ -169,7 +169,7 @@ class Page:
         for y, row in enumerate(rows):
             for cell in row.find_all(["th", "td"], recursive=False):
                 x = next(x for x in count() if (y, x) not in grid)
-                spans = (range(int(str(cell.get(key, 1)))) for key in ("rowspan", "colspan"))
+                spans = (range(int(str(cell.get(key, "1")))) for key in ("rowspan", "colspan"))
                 for down, across in product(*spans):
                     grid[y + down, x + across] = "(body: [], align: left, atoms: ())"
                 grid[y, x] = self._cell(cell)
@@ -205,7 +205,8 @@ class Page:
             self.solutions.append(f"#solution({exercise}, [{name}], {self._content(tag)})\n\n")
             return ""
         if "exercise" in kinds:
-            return f"\n\n#exercise({string(f'{self.name}#' + str(tag['id']))}, {title}, {self._content(tag)})\n\n"
+            place = string(f"{self.name}#{tag['id']}")
+            return f"\n\n#exercise({place}, {title}, {self._content(tag)})\n\n"
         return f"\n\n#callout({string(kinds[-1])}, {title}, {self._content(tag)})\n\n"
 
 

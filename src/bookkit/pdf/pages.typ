@@ -74,7 +74,7 @@
     let sized(size) = { set text(size); set par(spacing: 0.8em); body }
     let size = range(20, 14, step: -1).map(n => n * 0.5pt)
       .find(size => measure(sized(size), width: room.width).height <= room.height)
-    assert(size != none, message: "a page listed under one_page in _config.yml is too long")
+    assert(size != none, message: source.get() + " is too long for one_page in _config.yml")
     sized(size)
   })
   compact.update(false)
