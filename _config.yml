@@ -8,6 +8,9 @@ execute:
   execute_notebooks: cache
   timeout: 600 # seconds for one cell
 
+# These start first.
+slow_chapters: [augmentation, dropout, early-stopping, network-size, your-own-data]
+
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 from sklearn.datasets import load_digits
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from biasvar.augment import Augmented, crop, distort, warp
@@ -88,6 +89,10 @@ ROWS = np.ones((4, 4)), [0, 1, 0, 1]
         (lambda: Augmented(NetworkClassifier(), (3, 3)).fit(*ROWS), "4 features"),
         (lambda: Augmented(NetworkClassifier(), (2, 2), copies=-1).fit(*ROWS), "copies"),
         (lambda: Augmented(NetworkClassifier(patience=3), (2, 2)).fit(*ROWS), "stop early"),
+        (
+            lambda: Augmented(GradientBoostingClassifier(n_iter_no_change=2), (2, 2)).fit(*ROWS),
+            "stop early",
+        ),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, message):

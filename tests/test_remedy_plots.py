@@ -1,6 +1,5 @@
 """The figures of remedies and classifiers draw the numbers that they are given."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +8,6 @@ import biasvar as bv
 from biasvar import plot
 
 WORLD = bv.worlds.sine()
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def test_bars_are_percentages_of_the_error_before_and_stop_at_the_limit():

@@ -5,7 +5,6 @@ width, channels), and returns a new stack of the same shape. Whole-number pixels
 scale but come back as floats. Beyond its edges, an image repeats its nearest pixel.
 """
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from biasvar.data import check_count
 
 
 def warp(
@@ -171,10 +172,13 @@ class Augmented(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def _check_settings(self, features: int) -> None:
         if np.size(self.shape) not in (2, 3) or np.prod(self.shape) != features:
             raise ValueError(f"Rows of {features} features are not images of shape {self.shape}.")
-        if not isinstance(self.copies, Integral) or self.copies < 0:
-            raise ValueError(f"copies must be a whole number of at least 0, not {self.copies!r}.")
-        for name, value in self.estimator.get_params().items():
-            if name.split("__")[-1] in ("patience", "early_stopping") and value and self.copies:
+        check_count(self.copies, "copies", least=0)
+        params = self.estimator.get_params()
+        for name, value in params.items():
+            # `n_iter_no_change` is itself the switch where there is no `early_stopping`.
+            switch = name.replace("n_iter_no_change", "early_stopping")
+            stops = switch.endswith(("patience", "early_stopping")) and params.get(switch, value)
+            if stops and value and self.copies:
                 raise ValueError(
                     f"With {name}={value!r} the estimator would stop early on copies of its own "
                     "training rows. Turn that off, or split first and call distort yourself."

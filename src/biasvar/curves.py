@@ -13,7 +13,7 @@ from biasvar.losses import RowLoss
 from biasvar.parameters import as_values, check_sweep, describe
 from biasvar.printing import Printable, cell, plus_minus
 from biasvar.resampling import Scores, Study
-from biasvar.splits import runs_forward
+from biasvar.splits import runs_forward, usual_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -200,7 +200,7 @@ def learning_curve(
     lengths = sorted(len(train) for train, _ in study.splits)
     forward = runs_forward(study.splits)
     if sizes is None:
-        most = lengths[len(lengths) // 2] if forward else lengths[0]
+        most = usual_rows(study.splits)
         least = max(most // 10, 5, 0 if study.data.classes is None else len(study.data.classes))
         sizes = np.geomspace(min(least, most), most, 8).round().astype(int)
     if np.ndim(sizes) != 1 or not len(sizes):

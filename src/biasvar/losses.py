@@ -140,6 +140,8 @@ def error(y: Any, prediction: Any, loss: str | RowLoss = "squared") -> float:
         if not np.isin(y, np.arange(prediction.shape[1])).all():
             raise ValueError(f"For the {found.name} loss, y must hold class numbers 0, 1, ...")
         y = y.astype(int)
+    if y.dtype.kind not in "biuf" and found.name in ("squared", "half_squared", "absolute"):
+        raise ValueError(f"The {found.name} loss needs numbers. For labels, pass loss='zero_one'.")
     if y.shape != prediction.shape[: 1 if found.needs_probabilities else None]:
         raise ValueError(f"y has shape {y.shape} but the prediction has {prediction.shape}.")
     return float(found(y, prediction).mean())

@@ -11,6 +11,11 @@ def cell(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
 
 
+def short_number(value: float) -> str:
+    """An error to three digits, or whole from a hundred to a million."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
 def plus_minus(value: float, spread: float) -> str:
     """`value ± spread`, both rounded at the spread's second digit."""
     if not spread > 1e-12 * abs(value):  # none, or only rounding

@@ -103,7 +103,7 @@ class Study:
         return self._score(path, values, shares, small, train=train, keep=keep)
 
     def over_sizes(
-        self, model: Estimator, sizes: Sequence[int], order: str | None = None, keep: bool = False
+        self, model: Estimator, sizes: Sequence[int], order: str | None = None
     ) -> Scores:
         """Score the model on nested training sets of the given sizes, in rising order."""
         if self.jobs:
@@ -122,7 +122,7 @@ class Study:
         shares = 1 if paths.is_closed_form(model, None) else len(sizes)
         path = partial(_over_sizes, seeded(model, self.seed), least, recent)
         small = self.is_small(model, None)
-        return replace(self, splits=splits)._score(path, sizes, shares, small, keep=keep)
+        return replace(self, splits=splits)._score(path, sizes, shares, small)
 
     def is_small(self, model: Estimator, param: str | None) -> bool:
         """Whether the work is too small to be worth sending to a worker."""

@@ -72,6 +72,12 @@ def nested_order(rows: Array, data: Data, rng: np.random.Generator) -> Array:
     return rows[place.argsort(kind="stable")]
 
 
+def usual_rows(splits: list[Split]) -> int:
+    """The training rows that every split has or, where they grow in time, half of the splits."""
+    lengths = sorted(len(train) for train, _ in splits)
+    return lengths[len(lengths) // 2] if runs_forward(splits) else lengths[0]
+
+
 def _folds(folds: int, data: Data, seed: int) -> list[Split]:
     n, rng = len(data.y), np.random.default_rng(seed)
     units, name = (n, "rows") if data.groups is None else (data.groups.max() + 1, "groups")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from biasvar.data import Array, Table, as_table, check_count
+from biasvar.data import Array, Table, as_table, check_amount, check_count
 
 Inputs = Callable[[int, np.random.Generator], Table]
 
@@ -40,8 +40,8 @@ class World:
     noise_sd: float | None = None
 
     def __post_init__(self) -> None:
-        if self.noise_sd is not None and not 0 <= self.noise_sd < np.inf:
-            raise ValueError(f"noise_sd must be zero or more, not {self.noise_sd!r}.")
+        if self.noise_sd is not None:
+            check_amount(self.noise_sd, "noise_sd")
 
     def expected(self, X: Table) -> Array:
         """The checked truth: shape (rows,) for regression, (rows, classes) for classification."""

@@ -56,8 +56,8 @@ def run_chapters(book: Book, jobs: int) -> None:
     ]
     if not due:
         return
-    # Long chapters first, so that no core waits at the end.
-    due.sort(key=lambda name: -sum(len(cell.source) for cell in _code_cells(notebooks[name])))
+    # Slow chapters first, so that no core waits at the end.
+    due.sort(key=lambda name: name not in book.settings["slow_chapters"])
     for old in set(cache.parent.glob("*")) - {cache}:
         shutil.rmtree(old)
     os.environ.update(ENVIRONMENT, IPYTHONDIR=str(book.build / "ipython"))
@@ -92,7 +92,7 @@ def _run(book: Book, name: str, notebook: NotebookNode) -> float:
     lines = [line for line, cell in places if cell.cell_type == "code"]
     context = multiprocessing.get_context("forkserver")
     ours, theirs = context.Pipe(duplex=False)
-    folder = str((book.source / name).parent)
+    folder = str(book.source)  # the same for all, so that equal code has equal outputs
     child = context.Process(target=kernel.run, args=(cells, folder, book.seed, theirs))
     child.start()
     started = time.monotonic()

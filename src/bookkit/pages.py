@@ -24,7 +24,7 @@ def _finish(app: Sphinx, page: str, template: str, context: dict[str, Any], doct
     if doctree is None:
         return
     body = BeautifulSoup(context["body"], "html.parser")
-    for tidy in (_fold, _tidy_outputs, _tidy_tables, _tidy_citations):
+    for tidy in (_fold, _tidy_outputs, _tidy_tables, _tidy_citations, _tie_numbers):
         tidy(body)
     context["body"] = str(body)
     if app.env.metadata[page].get("language_info"):
@@ -101,6 +101,12 @@ def _tidy_citations(body: BeautifulSoup) -> None:
             label.decompose()
         for tag in (listing, *listing.select(".citation")):
             del tag["role"]
+
+
+def _tie_numbers(body: BeautifulSoup) -> None:
+    """Keep “Figure” on the same line as its number."""
+    for reference in body.select(".std-numref"):
+        reference.string = reference.get_text().replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -98,3 +98,15 @@ def test_site_only_text_stays_out_and_a_cheat_sheet_takes_one_page(book):
 )
 def test_bars_and_operators_keep_their_meaning(tex, typst):
     assert to_typst([(tex, False)])[0].replace(" ", "") == typst
+
+
+@pytest.mark.parametrize(
+    "tex",
+    [
+        r"\{x | x>0\} \cup \{y | y<0\}",
+        r"P(a | b) P(b | c)",
+        r"\begin{array}{c|c|c}1&2&3\end{array}",
+    ],
+)
+def test_unrelated_bars_are_not_paired(tex):
+    assert "abs" not in to_typst([(tex, False)])[0]

@@ -120,6 +120,7 @@ def test_the_manual_turns_the_advice_into_a_better_model(run, houses, save, monk
     manual = (Path(__file__).parents[2] / "docs/command.md").read_text(encoding="utf-8")
     example = manual.split("```python")[1].split("```")[0]
     monkeypatch.chdir(path.parent)
+    houses.assign(city=houses["city"][0]).to_csv("test.csv", index=False)
     scope = {}
     exec(example.replace("# Paste the recommended line here.", result["remedy"]["code"]), scope)
     fitted = scope["model"].predict(scope["problem"].X)

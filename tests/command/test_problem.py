@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from biasvar.parameters import seeded
 from biasvar.table.layout import read_table
 from biasvar.table.options import MODELS, Options, TableError
 from biasvar.table.problem import pose
@@ -97,6 +98,14 @@ def test_each_model_fits_numbers_dates_and_categories(houses, save, name, target
     houses["sold"] = pd.date_range("2024-01-01", periods=80).where(houses.index > 0)
     problem = posed(save(houses), target, model=name)
     assert problem.model.fit(problem.X, problem.y).predict(problem.X).shape == (80,)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_no_model_depends_on_the_units_of_the_target(houses, save, name):
+    problem = posed(save(houses), model=name)
+    model, X, y = seeded(problem.model, 0), problem.X, problem.y / problem.y.std()
+    small, large = (model.fit(X, y * unit).predict(X) / unit for unit in (1, 2**17))
+    assert small == pytest.approx(large, rel=1e-3)
 
 
 @pytest.mark.parametrize(

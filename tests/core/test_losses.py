@@ -31,3 +31,8 @@ def test_unsigned_targets_do_not_wrap_around():
 def test_a_column_of_predictions_is_not_broadcast():
     with pytest.raises(ValueError, match="shape"):
         bv.error([1, 2], [[1], [2]])
+
+
+def test_labels_under_a_loss_for_numbers_get_the_name_of_the_right_one():
+    with pytest.raises(ValueError, match="zero_one"):
+        bv.error(["ham", "spam"], ["ham", "ham"])

@@ -2,6 +2,7 @@ import itertools
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -74,3 +75,28 @@ def test_dartboards_share_a_scale_that_holds_every_dart():
     assert far.get_xlim()[1] > 5
     with pytest.raises(ValueError, match="shape"):
         plot.dartboard(np.eye(3))
+
+
+def test_rings_go_to_the_best_value_or_to_one_that_prints_alike():
+    def ringed(ax):
+        return next(line for line in ax.lines if line.get_marker() == "o").get_xdata().tolist()
+
+    world = bv.worlds.sine()
+    terms = bv.decompose(bv.Polynomial(), world, n=20, param="degree", values=[1, 3, 9])
+    assert terms.best == 3
+    assert ringed(plot.decomposition(terms, mark="best")) == [3]
+    values = np.linspace(0, 1, 11)
+    assert ringed(plot.curve(bv.Curve(values, values, values), mark=0.3)) == [values[3]]
+    with pytest.raises(ValueError, match="logarithmic"):
+        plot.curve(bv.Curve([1, 2], [0, 0], [0, 0]), log=True)
+
+
+def test_models_fitted_to_named_columns_are_drawn():
+    X, y = bv.worlds.sine().sample(20, 0)
+    table = pd.DataFrame(X, columns=["dose"])
+    lines, _ = drawn(plot.fit(bv.Polynomial(1).fit(table, y), table, y))
+    assert_allclose(np.polyfit(*lines["fit"].get_xydata().T, 1), np.polyfit(X[:, 0], y, 1))
+    X, y = bv.worlds.wave().sample(40, 0)
+    table = pd.DataFrame(X, columns=["a", "b"])
+    fitted = bv.GradientClassifier(l2=1).fit(table, y)
+    assert plot.boundary(fitted, table, y, bv.worlds.wave()).get_ylabel() == "b"

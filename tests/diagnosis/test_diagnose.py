@@ -11,7 +11,8 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
+from sklearn.metrics import recall_score
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -192,6 +193,37 @@ def test_time_order_is_warned_of_until_the_split_respects_it():
     y = y + np.sin(np.arange(200) / 15)
     assert "ordered in time" in bv.diagnose(Ridge(), X, y, cv=FOLDS).warnings[0]
     assert bv.diagnose(Ridge(), X, y, cv=TimeSeriesSplit(3)).warnings == ()
+
+
+def test_noise_that_fades_with_time_is_no_reason_to_collect_rows():
+    X, signal = linear(1200, noise=0)
+    y = signal + np.random.default_rng(1).normal(0, np.linspace(2, 0.5, 1200))
+    diagnosis = bv.diagnose(Ridge(), X, y, cv=TimeSeriesSplit(5))
+    assert "More rows are unlikely to help" in diagnosis.advice
+
+
+def test_a_few_wild_rows_are_named_by_their_targets():
+    X, y = linear(300)
+    y[[7, 90]] = 40, -35
+    (warning,) = bv.diagnose(Ridge(), X, y, cv=HALVES).warnings
+    assert warning.startswith("Just 2 of the 300 rows")
+    assert "targets 40, -35" in warning
+
+
+def test_each_class_error_agrees_with_scikit_learn():
+    X, y = linear(300, noise=2)
+    labels = np.where(y > 2.5, "bad", "good")
+    diagnosis = bv.diagnose(LogisticRegression(), X, labels, cv=HALVES)
+    guess = cross_val_predict(LogisticRegression(), X, labels, cv=HALVES)
+    missed = 1 - recall_score(labels, guess, average=None)
+    assert diagnosis.class_errors == pytest.approx({"bad": missed[0], "good": missed[1]})
+    assert "balanced loss" in diagnosis.class_note
+
+
+def test_numpy_integers_are_settings_like_any_other():
+    diagnosis = bv.diagnose(bv.Polynomial(np.int64(1)), *bv.worlds.sine().sample(100, 0), cv=HALVES)
+    (trial,) = (t for t in diagnosis.trials if t.name.startswith("more capacity"))
+    assert "np." not in trial.code
 
 
 def test_an_unfinished_fit_is_warned_of_and_given_more_iterations():

@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import datasets
-from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from biasvar.diagnosis import pitfalls
 
@@ -45,7 +48,22 @@ def test_a_clean_table_of_mixed_columns_gets_no_warning(table):
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits", "diabetes"])
 def test_the_bundled_data_sets_get_no_warning(name):
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    assert found(X, y, classify=name != "diabetes") == []
+    classify = name != "diabetes"
+    model = make_pipeline(StandardScaler(), LogisticRegression() if classify else Ridge())
+    guess = cross_val_predict(model, X, y, cv=SHUFFLED)
+    assert found(X, y, classify, miss=(guess != y) * 1.0 if classify else y - guess) == []
+
+
+def test_durations_and_lists_are_checked_like_any_column(table):
+    X, y = table
+    X = X.assign(wait=pd.to_timedelta(X.age, "D"), tags=[["a"], ["a", "b"], []] * (N // 3))
+    assert found(X, y) == []
+
+
+def test_correlated_whole_numbers_repeat_innocently(rng):
+    age = rng.integers(20, 65, 1000)
+    X = pd.DataFrame({"age": age, "years_worked": age - rng.integers(18, 21, 1000)})
+    assert found(X, rng.integers(2, size=1000), classify=True) == []
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,14 @@ class Forecast:
         error = level * np.exp(-reach * fall)
         return float(error), float(error / factor), float(error * factor)
 
+    def fall(self, n: int) -> float:
+        """The share of the curve's last error that n rows should remove.
+
+        Under forward splits the curve sees only the later ones, so its level is its own.
+        """
+        last = self.curve.validation_mean[-1]
+        return float(1 - self(n)[0] / last) if last > 0 else 0.0
+
     def _slope(self) -> float:
         """How steeply the curve falls on log axes, over its last two halvings of the rows."""
         sizes, errors = self.curve.values, self.curve.validation_mean

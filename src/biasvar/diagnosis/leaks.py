@@ -65,7 +65,7 @@ def _categories(column: pd.Series) -> np.ndarray:
 
 def _exact_terms(table: pd.DataFrame, y: np.ndarray) -> list[str]:
     """The few columns of which the target is a linear function, if there are such."""
-    numbers = table.select_dtypes("number").astype(float)
+    numbers = table.select_dtypes("number", exclude="timedelta").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
     numbers = numbers.loc[:, (numbers.notna().mean() > 0.9) & (numbers.std() > 0)].dropna()
     if numbers.empty or len(numbers) < 2 * numbers.shape[1] + 10:

@@ -1,7 +1,7 @@
 """Checks for what makes curves lie. Each returns sentences that name the cause."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,10 @@ Splits = Sequence[tuple[np.ndarray, np.ndarray]]
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$)|[a-z](Id|ID)$")
 DATE_TEXT = r"\d{4}-\d\d-\d\d"
 SPARSE_COLUMNS = 50  # how many columns of a sparse matrix are examined one by one
+COARSE = 128  # values in a column of categories, or of ages in years
 FEW_ROWS = 10  # a class with fewer is too small to both learn and score
 FEW_MISSES = 20  # fewer wrong answers show no pattern
+WILD = 30  # times the mean loss; Gaussian noise gets there once in twenty million rows
 NOT_CONVERGED = (
     "The fit did not converge, and an unfinished fit looks like high bias: raise max_iter, or "
     "scale the features."
@@ -49,8 +51,8 @@ def duplicate_rows(X: Any, y: np.ndarray, splits: Splits) -> list[str]:
         np.unique(_row_codes([rng.permutation(c) for c in [*columns, target]]))
     )
     repeats = len(y) - len(np.unique(_row_codes(columns)))
-    # A table of a few categories repeats itself innocently, and then the targets often differ.
-    coarse = sparse.issparse(X) or max(column.max() for column in columns) < 12
+    # A table of coarse columns repeats itself innocently, and then the targets often differ.
+    coarse = sparse.issparse(X) or max(column.max() for column in columns) < COARSE
     innocent = coarse and copies < 0.95 * repeats
     if innocent or (copies < 2 * by_chance and not sparse.issparse(X)):
         return []
@@ -114,11 +116,28 @@ def rare_classes(y: np.ndarray, counts_rows_equally: bool) -> list[str]:
     ]
 
 
+def wild_rows(y: np.ndarray, rows: np.ndarray, losses: Sequence[np.ndarray]) -> list[str]:
+    """A few rows that decide the error. `losses` go with `rows`: the model's, and the best trial's.
+
+    Rows that only the model misses are its own fault, and no pitfall.
+    """
+    own, best = (pd.Series(loss).groupby(rows).mean() for loss in losses)
+    wild = own[(own > WILD * own.mean()) & (best > WILD * best.mean())].sort_values()[::-1]
+    if own.min() < 0 or wild.sum() <= 0.25 * own.sum():
+        return []
+    targets = ", ".join(f"{target:,.6g}" for target in y[wild.index[:3]])
+    return [
+        f"Just {len(wild)} of the {len(y):,} rows make {wild.sum() / own.sum():.0%} of the error "
+        f"(targets {targets}), so they decide every comparison: check them for mistakes, or use "
+        "the absolute loss."
+    ]
+
+
 def _as_table(X: Any, y: np.ndarray) -> pd.DataFrame:
     """The features, each under the name that a warning calls it by."""
     if isinstance(X, pd.DataFrame):
         names = [f"column {str(name)!r}" for name in X.columns]
-        table = X.set_axis(names, axis=1).reset_index(drop=True)
+        table = _hashable(X).set_axis(names, axis=1).reset_index(drop=True)
         return table.loc[:, ~table.columns.duplicated()].infer_objects()
     if sparse.issparse(X):
         X = sparse.csc_array(X, dtype=float)
@@ -128,7 +147,20 @@ def _as_table(X: Any, y: np.ndarray) -> pd.DataFrame:
         kept = np.sort(np.argsort(-likeness)[:SPARSE_COLUMNS])
         return pd.DataFrame(X[:, kept].toarray(), columns=[f"column {i}" for i in kept])
     values = np.asarray(X).reshape(len(y), -1)
-    return pd.DataFrame(values).add_prefix("column ").infer_objects()
+    return _hashable(pd.DataFrame(values)).add_prefix("column ").infer_objects()
+
+
+def _hashable(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with any lists, such as of tags, as text, so that cells can be compared."""
+    if not (table.dtypes == np.dtype(object)).any():
+        return table
+    return table.apply(
+        lambda column: column.map(_as_key) if column.dtype == np.dtype(object) else column
+    )
+
+
+def _as_key(cell: Any) -> Any:
+    return cell if isinstance(cell, Hashable) else str(cell)
 
 
 def _identifier(name: Any, column: pd.Series, grouped: bool) -> str | None:
@@ -176,7 +208,7 @@ def _value_codes(X: Any) -> list[np.ndarray]:
         X = sparse.csr_array(X)
         return [pd.factorize(X @ np.random.default_rng(0).normal(size=X.shape[1]))[0]]
     table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X).reshape(len(X), -1))
-    return [pd.factorize(column)[0] for _, column in table.items()]
+    return [pd.factorize(column)[0] for _, column in _hashable(table).items()]
 
 
 def _row_codes(columns: list[np.ndarray]) -> np.ndarray:

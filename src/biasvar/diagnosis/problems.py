@@ -31,8 +31,6 @@ class Problem:
     model: Any
     classify: bool
     seed: int  # for the draws that measure the truth
-    shape: str
-    family: str
 
     def true_error(self, model: Any) -> float:
         """The expected error on new rows of a model fitted to this table."""
@@ -103,7 +101,7 @@ def random_problem(seed: Any, rows: tuple[int, int] = (50, 2000)) -> Problem:
     world = World(truth, inputs) if classify else World(truth, inputs, noise_sd)
     X, y = world.sample(round(_log_uniform(*rows, rng)), rng)
     model = _random_model(family, classify, width, rng)
-    return Problem(world, X, y, model, classify, int(rng.integers(2**31)), shape, family)
+    return Problem(world, X, y, model, classify, int(rng.integers(2**31)))
 
 
 def _random_inputs(width: int, rng: np.random.Generator) -> Callable[..., np.ndarray]:

@@ -2,17 +2,18 @@
 
 import warnings
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
 
 from biasvar.curves import Curve, learning_curve
-from biasvar.data import Array, Estimator, Table
+from biasvar.data import Array, Estimator, Table, check_amount
 from biasvar.diagnosis import pitfalls
 from biasvar.diagnosis.choice import choose, winners
 from biasvar.diagnosis.forecast import Forecast
@@ -22,11 +23,11 @@ from biasvar.diagnosis.result import Diagnosis, Trial
 from biasvar.diagnosis.trials import Outcome, Trials
 from biasvar.diagnosis.uncertainty import Sample
 from biasvar.diagnosis.variance import variance
-from biasvar.diagnosis.verdict import Evidence, advise, judge
+from biasvar.diagnosis.verdict import EXACT, Evidence, advise, judge
 from biasvar.losses import RowLoss
 from biasvar.progress import progress
 from biasvar.resampling import Scores, Study
-from biasvar.splits import make_splits, runs_forward
+from biasvar.splits import make_splits, usual_rows
 
 MIN_ROWS = 10
 # On few rows the luck of one shuffle can pick the winner, and fits are cheap.
@@ -124,7 +125,7 @@ def diagnose(
     return Diagnosis(
         verdict=verdict,
         reason=reason,
-        advice=advise(evidence, remedy, forecast(4 * len(study.data.y))[0], warned=bool(found)),
+        advice=advise(evidence, remedy, forecast.fall(4 * len(study.data.y)), warned=bool(found)),
         model=model,
         loss=study.loss.name,
         rows=len(study.data.y),
@@ -140,6 +141,7 @@ def diagnose(
         learning_curve=curve,
         validation_curve=tried.curve,
         forecast=forecast,
+        class_errors=_class_errors(study, sample, predictions),
         warnings=tuple(found),
         skipped=tuple(tried.skipped),
     )
@@ -160,10 +162,8 @@ def _measure(model: Estimator, study: Study) -> tuple[Scores, bool]:
 
 def _check(study: Study, target_error: Any) -> None:
     y = study.data.y
-    if target_error is not None and not (
-        isinstance(target_error, Real) and 0 <= float(target_error) < np.inf
-    ):
-        raise ValueError(f"target_error must be a number, zero or more, not {target_error!r}.")
+    if target_error is not None:
+        check_amount(target_error, "target_error")
     if len(y) < MIN_ROWS:
         raise ValueError(f"A diagnosis needs at least {MIN_ROWS} rows, and there are {len(y)}.")
     if (y == y[0]).all():
@@ -171,9 +171,7 @@ def _check(study: Study, target_error: Any) -> None:
 
 
 def _learning_curve(model: Estimator, study: Study) -> Curve:
-    lengths = sorted(len(train) for train, _ in study.splits)
-    most = lengths[len(lengths) // 2] if runs_forward(study.splits) else lengths[0]
-    data = study.data
+    most, data = usual_rows(study.splits), study.data
     return learning_curve(
         model,
         data.X,
@@ -207,7 +205,16 @@ def _same(one: Outcome, other: Outcome) -> bool:
 def _trial(outcome: Outcome, itself: Outcome, sample: Sample) -> Trial:
     gains, recipe = itself.losses - outcome.losses, outcome.recipe
     gain, low, high = sample.mean(gains), sample.lower_bound(gains), -sample.lower_bound(-gains)
+    gain, low, high = (0.0 if abs(x) < EXACT * abs(itself.error) else x for x in (gain, low, high))
     return Trial(outcome.name, clone(recipe.value), recipe.code, outcome.error, gain, low, high)
+
+
+def _class_errors(study: Study, sample: Sample, predictions: Array) -> dict[str, float]:
+    if study.data.classes is None or study.loss.needs_probabilities:
+        return {}
+    y = study.data.y[sample.rows]
+    shares = pd.Series(predictions != y).groupby(y).mean().sort_values(ascending=False)
+    return {str(label): float(share) for label, share in shares.items()}
 
 
 def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool) -> list[str]:
@@ -221,5 +228,6 @@ def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool
         *pitfalls.duplicate_rows(data.X, data.y, study.splits),
         *pitfalls.time_order(X, data.y, classify, study.splits, list(misses)),
         *(pitfalls.rare_classes(data.y, study.loss.name == "zero_one") if classify else []),
+        *([] if classify else pitfalls.wild_rows(data.y, sample.rows, [f.losses for f in fits])),
     ]
     return found if converged else [*found, pitfalls.NOT_CONVERGED]

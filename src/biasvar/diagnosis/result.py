@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
+
+from biasvar.diagnosis.text import summary
 
 if TYPE_CHECKING:
     from biasvar.curves import Curve
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 Verdict = Literal["high bias", "high variance", "both", "good fit", "cannot tell"]
 
 FORECAST_MULTIPLES = (2, 4, 10)
-TRIALS_PRINTED = 6
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,8 @@ class Diagnosis:
         Its errors against its main setting, if it has one that `diagnose` knows.
     forecast : callable
         `forecast(n)` gives (error, low, high) for the model trained on n rows; 90% interval.
+    class_errors : dict
+        The share of each class that the model gets wrong, worst first, under a loss on labels.
     warnings : tuple of str
         The pitfalls found, each a sentence that names the cause.
     skipped : tuple of str
@@ -105,6 +107,7 @@ class Diagnosis:
     learning_curve: Curve
     validation_curve: Curve | None
     forecast: Callable[[int], tuple[float, float, float]]
+    class_errors: dict[str, float]
     warnings: tuple[str, ...]
     skipped: tuple[str, ...] = ()
 
@@ -118,6 +121,16 @@ class Diagnosis:
         """The (error, low, high) at 2, 4 and 10 times the rows, by number of rows."""
         return {k * self.rows: self.forecast(k * self.rows) for k in FORECAST_MULTIPLES}
 
+    @property
+    def class_note(self) -> str:
+        """The worst classes' errors in words, or nothing if there are no class errors."""
+        if not self.class_errors:
+            return ""
+        worst = [f"{share:.0%} of {label!r}" for label, share in self.class_errors.items()][:4]
+        uneven = max(self.class_errors.values()) > max(0.25, 2 * self.validation_error)
+        hint = " If the classes matter equally, use the balanced loss."
+        return f"The model misses {', '.join(worst)}." + hint * (uneven and self.loss == "zero_one")
+
     def to_frame(self) -> pd.DataFrame:
         """The trials as a table, largest gain first."""
         columns = ["name", "validation_error", "gain", "low", "high"]
@@ -125,52 +138,4 @@ class Diagnosis:
         return pd.DataFrame(rows, columns=columns).set_index("name")
 
     def __repr__(self) -> str:
-        sections = [
-            [f"Verdict: {self.verdict}", _wrap(self.reason)],
-            ["Warnings", *(_wrap(warning, "- ") for warning in self.warnings)],
-            ["What to try next", _wrap(self.advice), *self._code_lines()],
-            [f"Errors ({self.loss} loss, {self.rows:,} rows)", *self._error_lines()],
-            ["Remedies (gain, 90% interval)", *self._trial_lines()],
-            ["Forecast for this model (error, 90% interval)", *self._forecast_lines()],
-        ]
-        return "\n\n".join("\n".join(lines) for lines in sections if len(lines) > 1)
-
-    def _code_lines(self) -> list[str]:
-        return [f"    {self.remedy.code}"] if self.remedy else []
-
-    def _error_lines(self) -> list[str]:
-        return [
-            f"  training    {short_number(self.train_error)}",
-            f"  validation  {short_number(self.validation_error)}",
-            f"  reference   {short_number(self.reference_error)}  ({self.reference})",
-            f"  constant    {short_number(self.constant_error)}  (ignores the features)",
-        ]
-
-    def _trial_lines(self) -> list[str]:
-        shown = [t for i, t in enumerate(self.trials) if i < TRIALS_PRINTED or t is self.remedy]
-        names = [textwrap.shorten(trial.name, 44, placeholder=" ...") for trial in shown]
-        width = max(map(len, names), default=0)
-        lines = [
-            f"{'*' if t is self.remedy else ' '} {name:<{width}}  "
-            f"{_with_interval(t.gain, t.low, t.high)}"
-            for t, name in zip(shown, names, strict=True)
-        ]
-        if hidden := len(self.trials) - len(shown):
-            lines.append(f"  and {hidden} more, with smaller gains")
-        return lines + [_wrap(f"could not try {reason}") for reason in self.skipped]
-
-    def _forecast_lines(self) -> list[str]:
-        return [f"  {n:>9,} rows  {_with_interval(*f)}" for n, f in self.forecasts.items()]
-
-
-def _wrap(text: str, bullet: str = "") -> str:
-    indent = " " * (2 + len(bullet))
-    return textwrap.fill(text, 78, initial_indent=f"  {bullet}", subsequent_indent=indent)
-
-
-def short_number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
-
-
-def _with_interval(value: float, low: float, high: float) -> str:
-    return f"{short_number(value):>9}  ({short_number(low)} to {short_number(high)})"
+        return summary(self)

@@ -6,6 +6,8 @@ from math import comb
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 MAX_MONOMIALS = 500
 PENALTY_FACTORS = (0.001, 0.01, 0.1, 0.3, 3, 10, 100, 1000)
 PENALTIES_FROM_ZERO = (0.001, 0.01, 0.1, 1, 10, 100)
@@ -32,7 +34,10 @@ def settings(
     estimator: Any, rows: int, width: int, balanced: bool = False, converged: bool = True
 ) -> Iterator[Setting]:
     """The known settings of one step, the main one first, for `rows` rows of `width` features."""
-    params = estimator.get_params(deep=False)
+    params: Any = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in estimator.get_params(deep=False).items()
+    }
     kind = " ".join(cls.__name__ for cls in type(estimator).__mro__)
     boosted = "Boost" in kind or "XGB" in kind or "LGBM" in kind
     slow = any(word in kind for word in ("MLP", "Network", "LibSVM", "GaussianProcess"))

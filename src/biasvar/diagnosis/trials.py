@@ -123,10 +123,13 @@ class Trials:
         for i, value in enumerate(sweep.values):
             if i in scores.failures:
                 continue
-            steps, name = list(sweep.steps), sweep.name
+            steps, details = list(sweep.steps), []
             if sweep.param:
                 steps[sweep.swept] = with_keyword(steps[sweep.swept], sweep.param, value)
-                name += f" ({_describe(sweep.param, value)})"
+                details.append(_describe(sweep.param, value))
+            if sweep.change is Change.FAMILY and self.study.loss.name == "balanced":
+                details.append("class weights")
+            name = sweep.name + (f" ({', '.join(details)})" if details else "")
             outcome = self._outcome(name, sweep.change, chain(*head, *steps), scores, i)
             if sweep.change is Change.FAMILY:
                 outcome = replace(outcome, guide=self._guide(study, outcome.predictions))

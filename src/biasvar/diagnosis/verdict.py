@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from biasvar.diagnosis.result import Trial, Verdict
-from biasvar.diagnosis.result import short_number as number
+from biasvar.printing import short_number as number
 
 # As shares of the validation error; all were tuned on simulated problems.
 SURE_ROOM = 0.09  # a good fit has less room for improvement than this, beyond doubt
@@ -43,13 +43,13 @@ def judge(e: Evidence) -> tuple[Verdict, str]:
     return verdict, f"{errors} {why}"
 
 
-def advise(e: Evidence, remedy: Trial | None, forecast: float, warned: bool) -> str:
-    """What to do next. `forecast` is the error expected from four times the rows."""
+def advise(e: Evidence, remedy: Trial | None, fall: float, warned: bool) -> str:
+    """What to do next. `fall` is the share of the error that four times the rows would remove."""
     caution = "Deal with the warnings first: they can change everything here. " if warned else ""
-    return caution + _next_step(e, remedy, forecast)
+    return caution + _next_step(e, remedy, fall)
 
 
-def _next_step(e: Evidence, remedy: Trial | None, forecast: float) -> str:
+def _next_step(e: Evidence, remedy: Trial | None, fall: float) -> str:
     if remedy:
         return (
             f"Remedy: {remedy.name}. On the same folds it lowered the error from "
@@ -59,10 +59,10 @@ def _next_step(e: Evidence, remedy: Trial | None, forecast: float) -> str:
     if e.exact:
         return "There is no error left to remove. Check that no feature gives the target away."
     nothing = "No remedy beat the noise in the validation error."
-    if e.signal and forecast < (1 - WORTH_MORE_ROWS) * e.error:
+    if e.signal and fall > WORTH_MORE_ROWS:
         return (
-            f"{nothing} More rows should help: four times as many would bring the error to "
-            f"about {number(forecast)}."
+            f"{nothing} More rows should help: four times as many would lower the error by "
+            f"about {fall:.0%}."
         )
     return (
         f"{nothing} More rows are unlikely to help this model much. What is left is noise or "

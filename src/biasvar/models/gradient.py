@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar.data import Array, check_count
+from biasvar.data import Array, check_amount, check_count
 
 Link = Callable[[Array], Array]
 
@@ -59,9 +59,7 @@ class _Descent(BaseEstimator):
     def _validate_params(self) -> None:
         check_count(self.max_iter, "max_iter")
         for name in ("l1", "l2", "tol"):
-            value = getattr(self, name)
-            if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-                raise ValueError(f"{name} must be zero or a positive number, not {value!r}.")
+            check_amount(getattr(self, name), name)
         rate = self.learning_rate
         if rate is not None and not (isinstance(rate, Real) and 0 < float(rate) < np.inf):
             raise ValueError(f"learning_rate must be None or a positive number, not {rate!r}.")

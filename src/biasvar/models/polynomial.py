@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
 from math import comb
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar.data import Array, check_count
+from biasvar.data import Array, check_amount, check_count
 
 EPSILON = np.finfo(float).eps
 MOST_TERMS = 20_000
@@ -54,8 +53,7 @@ class Polynomial(RegressorMixin, BaseEstimator):
 
     def _validate_params(self) -> None:
         check_count(self.degree, "degree", least=0)
-        if not isinstance(self.penalty, Real) or not 0 <= float(self.penalty) < np.inf:
-            raise ValueError(f"penalty must be zero or a positive number, not {self.penalty!r}.")
+        check_amount(self.penalty, "penalty")
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to rows X, of shape (rows, features), and targets y."""

@@ -38,6 +38,17 @@ def new_axes(ax: Axes | None) -> Axes:
     return plt.subplots(figsize=(5.4, 3.0))[1] if ax is None else ax
 
 
+def label_y(ax: Axes, text: str, parse_math: bool = False) -> None:
+    """Name the y axis, unless it shares a neighbour's and shows no ticks."""
+    if ax.yaxis.get_tick_params().get("labelleft", True):
+        ax.set_ylabel(text, parse_math=parse_math)
+
+
+def named_like(X: Any, grid: Array) -> Any:
+    """A grid of points with X's column names, if it has any, for a model fitted to X."""
+    return type(X)(grid, columns=X.columns) if hasattr(X, "columns") else grid
+
+
 def place_values(ax: Axes, values: Array, param: str) -> Array:
     """Set up the x axis for a parameter's values, and return where each belongs.
 

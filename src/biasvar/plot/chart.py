@@ -29,7 +29,7 @@ BRANCHES = {
         ],
     ),
     "High variance": (
-        "Is validation error\nfar above\ntraining error?",
+        "Is validation error\nfar above\nthe reference?",
         ORANGE,
         [
             (
@@ -68,7 +68,7 @@ def decision_chart() -> Figure:
     left = SPINE - QUESTION_WIDTH / 2
     _box(ax, left, 0.04, CARD_RIGHT - left, 0.48, GREY, FAINT + "66")
     _text(ax, left + 0.12, 0.19, "Measure training and validation error", fontweight="bold")
-    hint = "Rule out leaks. Pick a reference: the noise floor, a target or a stronger model."
+    hint = "Rule out leaks. Pick a reference: the noise floor, a goal or the best error seen."
     _text(ax, left + 0.12, 0.38, hint, color=GREY, fontsize=8)
     above = 0.52
     for top, (name, (question, colour, groups)) in zip(CARD_TOPS, BRANCHES.items(), strict=True):
@@ -87,7 +87,7 @@ def decision_chart() -> Figure:
     _arrow(ax, (SPINE, above), (SPINE, 3.44), "no")
     _box(ax, left, 3.44, CARD_RIGHT - left, 0.36, GREEN, GREEN + "22")
     _text(ax, left + 0.12, 3.62, "Good fit", fontweight="bold", fontsize=9.5)
-    _text(ax, left + 0.85, 3.62, "Stop. Score the test set once, and report that.")
+    _text(ax, left + 0.85, 3.62, "Stop here, or when no remedy helps. Then test, once.")
     return figure
 
 

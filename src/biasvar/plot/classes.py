@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from biasvar.data import Estimator
-from biasvar.plot.axes import new_axes, styled
+from biasvar.plot.axes import label_y, named_like, new_axes, styled
 from biasvar.plot.style import BLUE, INK, PROBABILITY, VERMILLION
 from biasvar.worlds import World
 
@@ -33,11 +33,7 @@ def boundary(
     sides = np.linspace(points.min(axis=0) - room, points.max(axis=0) + room, 120).T
     grid = np.stack(np.meshgrid(*sides), axis=-1).reshape(-1, 2)
     names = getattr(X, "columns", None)
-    if names is not None:
-        import pandas as pd
-
-        grid = pd.DataFrame(grid, columns=names)
-    chance = fitted.predict_proba(grid)[:, 1].reshape(120, 120)
+    chance = fitted.predict_proba(named_like(X, grid))[:, 1].reshape(120, 120)
     ax.contourf(*sides, chance, np.linspace(-1e-9, 1 + 1e-9, 8), cmap=PROBABILITY)
     ax.contour(*sides, chance, [0.5], colors=INK, linewidths=1.4)
     if world is not None:
@@ -47,8 +43,7 @@ def boundary(
         ax.plot(*points[y == label].T, marker, color=colour, markersize=3.5, markeredgewidth=0)
     across, up = ("$x_1$", "$x_2$") if names is None else map(str, names)
     ax.set_xlabel(across, parse_math=names is None)
-    if ax.yaxis.get_tick_params().get("labelleft", True):
-        ax.set_ylabel(up, parse_math=names is None)
+    label_y(ax, up, parse_math=names is None)
     ax.locator_params(nbins=4)
     ax.set_box_aspect(1)
     return ax

@@ -23,8 +23,7 @@ def evidence(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     >>> evidence(diagnosis).get_xlabel()
     'training rows'
     """
-    ax = curve(diagnosis.learning_curve, ax, labels=False)
-    ax.axhline(diagnosis.reference_error, label="reference", **LOOKS["noise"])
+    ax = curve(diagnosis.learning_curve, ax, reference=diagnosis.reference_error, labels=False)
     _mark_rows(ax, diagnosis.learning_curve.values.tolist())
     # A distant constant, or the wild errors of the smallest training sets, would flatten the rest.
     constant, highest = (

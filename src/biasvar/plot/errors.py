@@ -8,9 +8,19 @@ from matplotlib.axes import Axes
 from biasvar.curves import SIZE, Curve
 from biasvar.data import Array
 from biasvar.decomposition.result import LABELS, Decomposition
-from biasvar.plot.axes import footnote, label_lines, log_errors, new_axes, place_values, styled
+from biasvar.plot.axes import (
+    footnote,
+    label_lines,
+    label_y,
+    log_errors,
+    new_axes,
+    place_values,
+    styled,
+)
 from biasvar.plot.style import INK, LOOKS, SKY
+from biasvar.printing import cell
 
+NAMES = LABELS | {"total": "error"}
 TERM_LOOKS = LOOKS | {
     "bias2": LOOKS["bias"],
     "bias2_plus_noise": LOOKS["bias"],
@@ -26,6 +36,7 @@ def curve(
     ax: Axes | None = None,
     *,
     floor: float | None = None,
+    reference: float | None = None,
     mark: Any = "best",
     log: bool = False,
     band: str | None = "sd",
@@ -36,8 +47,8 @@ def curve(
 
     Parameters
     ----------
-    floor : float, optional
-        The noise floor, drawn as a dotted line.
+    floor, reference : float, optional
+        The noise floor, or an error that stands in for it, drawn as a dotted line.
     mark : a value, "best" or None
         The value to ring. A learning curve has no best to ring.
     log : bool
@@ -70,17 +81,16 @@ def curve(
         edges = (low, high) if band and count > 1 else None
         _line(ax, x, middle, edges, label=name.replace("train", "training"), **LOOKS[name])
         lines.append(middle)
-    if floor is not None:
-        ax.axhline(floor, label="noise floor", **LOOKS["noise"])
-    if isinstance(mark, str) and mark == "best":
-        ringed = [] if result.param == SIZE else [int(middle.argmin())]
-    else:
-        ringed = _positions(result.values, mark)
+    levels = {"noise floor": floor, "reference": reference}
+    for name, level in levels.items():
+        if level is not None:
+            ax.axhline(level, label=name, **LOOKS["noise"])
+    ringed = _positions(result.values, mark, None if result.param == SIZE else middle)
     ax.plot(x[ringed], middle[ringed], **LOOKS["ring"])
     if band and count > 1:
         what = "mean ± 1 sd" if band == "sd" else "median and quartiles"
         footnote(ax, f"{what} over {count} {over}")
-    _finish(ax, result.loss, np.append(lines, floor or []), log, labels)
+    _finish(ax, result.loss, np.append(lines, floor or reference or []), log, labels)
     return ax
 
 
@@ -111,7 +121,7 @@ def decomposition(
         means, errors = np.array([(t.mean[0], t.se[0]) for t in terms.values()]).T
         colours = [TERM_LOOKS[name]["color"] for name in terms]
         ax.barh(
-            [LABELS[name] for name in terms], means, 0.6, xerr=2 * errors, color=colours, ecolor=INK
+            [NAMES[name] for name in terms], means, 0.6, xerr=2 * errors, color=colours, ecolor=INK
         )
         ax.yaxis.set_inverted(True)
         ax.set_xlabel(result.loss)
@@ -119,8 +129,9 @@ def decomposition(
         x = place_values(ax, result.values, str(result.param))
         for name, term in terms.items():
             edges = None if name == "noise" else (term.mean - 2 * term.se, term.mean + 2 * term.se)
-            _line(ax, x, term.mean, edges, label=LABELS[name], **TERM_LOOKS[name])
-        ringed, total = _positions(result.values, mark), terms["total"].mean
+            _line(ax, x, term.mean, edges, label=NAMES[name], **TERM_LOOKS[name])
+        total = terms["total"].mean
+        ringed = _positions(result.values, mark, total)
         ax.plot(x[ringed], total[ringed], **LOOKS["ring"])
         means = np.array([term.mean for term in terms.values()])
         _finish(ax, result.loss, means.clip(total.min() / 300) if log else means, log, labels)
@@ -137,15 +148,21 @@ def _line(ax: Axes, x: Array, y: Array, edges: tuple[Array, Array] | None, **loo
         ax.fill_between(x[order], low, high, color=look["color"], alpha=0.15, linewidth=0)
 
 
-def _positions(values: Array, mark: Any) -> list[int]:
-    found = [i for i, value in enumerate(values.tolist()) if mark is not None and value == mark]
-    if mark is not None and not found:
+def _positions(values: Array, mark: Any, errors: Array | None) -> list[int]:
+    """Where to ring: nowhere, at the lowest of `errors`, or at the value that prints as `mark`."""
+    if mark is None or (isinstance(mark, str) and mark == "best"):
+        return [] if mark is None or errors is None else [int(errors.argmin())]
+    exact = [i for i, value in enumerate(values.tolist()) if value == mark]
+    found = exact or [i for i, value in enumerate(values.tolist()) if cell(value) == cell(mark)]
+    if not found:
         raise ValueError(f"{mark!r} is not among the values, so it cannot be marked.")
     return found
 
 
 def _finish(ax: Axes, loss: str, drawn: Array, log: bool, labels: bool) -> None:
     """Fit the y axis to the lines, not to the bands, and to any panel that shares it."""
+    if log and not (drawn > 0).any():
+        raise ValueError("No error is above zero, so the axis cannot be logarithmic.")
     if log:  # an exact fit's error is rounding, and would squash everything else
         low, high = max(drawn[drawn > 0].min(), np.median(drawn) / 1000) / 1.4, drawn.max() * 1.4
     else:
@@ -155,7 +172,6 @@ def _finish(ax: Axes, loss: str, drawn: Array, log: bool, labels: bool) -> None:
     ax.set_ylim(low, high)
     if log:
         log_errors(ax)
-    if ax.yaxis.get_tick_params().get("labelleft", True):
-        ax.set_ylabel(loss, parse_math=False)
+    label_y(ax, loss)
     if labels:
         label_lines(ax)

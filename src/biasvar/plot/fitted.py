@@ -10,7 +10,7 @@ from matplotlib.patches import Circle
 
 from biasvar.data import Array, Estimator
 from biasvar.decomposition import predictions
-from biasvar.plot.axes import label_lines, new_axes, styled
+from biasvar.plot.axes import label_lines, label_y, named_like, new_axes, styled
 from biasvar.plot.style import BLUE, FAINT, GREY, INK, LOOKS, PURPLE, SKY, WIDTH
 from biasvar.worlds import World
 
@@ -30,7 +30,7 @@ def fit(
     ax, grid = new_axes(ax), _grid(X)
     if world is not None:
         ax.plot(grid, world.expected(grid), label="truth", **LOOKS["truth"])
-    ax.plot(grid, fitted.predict(grid), label="fit", color=SKY, linewidth=2.2)
+    ax.plot(grid, fitted.predict(named_like(X, grid)), label="fit", color=SKY, linewidth=2.2)
     ax.plot(X, y, "o", color=BLUE, markersize=3.5, markeredgewidth=0)
     _frame(ax, np.asarray(y), margin=0.25)
     return ax
@@ -132,5 +132,4 @@ def _frame(ax: Axes, y: Array, margin: float) -> None:
     room = margin * np.ptp(y) or 1
     ax.set(xlabel="$x$", ylim=(y.min() - room, y.max() + room))
     ax.locator_params(nbins=5)
-    if ax.yaxis.get_tick_params().get("labelleft", True):
-        ax.set_ylabel("$y$")
+    label_y(ax, "$y$", parse_math=True)

@@ -7,8 +7,9 @@ from math import floor, log10
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from biasvar import plot
-from biasvar.diagnosis.result import Diagnosis, short_number
+from biasvar.diagnosis.result import Diagnosis
 from biasvar.plot import style
+from biasvar.printing import short_number
 from biasvar.report.figures import svg
 from biasvar.report.plain import by_topic
 from biasvar.table.problem import Decision
@@ -69,7 +70,7 @@ def to_html(
 
 def _aligned(value: float, like: float) -> str:
     """A table's number, with the decimal places that give `like` three digits or more."""
-    if not 1e-4 <= abs(like) < 1e9 or not abs(value) < 1e9:
-        return short_number(value).replace("-", "−")
+    if not 1e-4 <= abs(like) < 1e6 or not abs(value) < 1e9:
+        return f"{value:z.3g}".replace("-", "−")
     places = max(0, 2 - floor(log10(abs(like) / 3)))
     return f"{value:z,.{places}f}".replace("-", "−")

@@ -46,6 +46,7 @@ def to_json(diagnosis: Diagnosis, problem: Problem) -> str:
         "target": problem.target,
         "feature_names": list(problem.X.columns),
         "model": repr(problem.model[-1]),
+        "class_errors": d.class_errors,
         "warnings": list(d.warnings),
         "skipped": list(d.skipped),
         "remedy": _plain_fields(d.remedy) if d.remedy else None,

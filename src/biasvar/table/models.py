@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, neighbors, tree
 from sklearn.base import BaseEstimator
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -40,7 +40,7 @@ def _estimator(name: str, classify: bool) -> BaseEstimator:
     regressor, classifier = {
         "linear": (linear_model.Ridge(), linear_model.LogisticRegression(max_iter=1000)),
         "lasso": (
-            linear_model.Lasso(max_iter=10_000),
+            _unit_free(linear_model.Lasso(0.01, max_iter=10_000)),
             linear_model.LogisticRegression(l1_ratio=1, solver="saga", max_iter=1000, tol=1e-3),
         ),
         "neighbours": (neighbors.KNeighborsRegressor(), neighbors.KNeighborsClassifier()),
@@ -50,6 +50,11 @@ def _estimator(name: str, classify: bool) -> BaseEstimator:
             ensemble.HistGradientBoostingRegressor(),
             ensemble.HistGradientBoostingClassifier(),
         ),
-        "network": (NetworkRegressor(), NetworkClassifier()),
+        "network": (_unit_free(NetworkRegressor()), NetworkClassifier()),
     }[name]
     return classifier if classify else regressor
+
+
+def _unit_free(regressor: BaseEstimator) -> BaseEstimator:
+    """Fit to a standardised target, where the target's units would otherwise change the fit."""
+    return TransformedTargetRegressor(regressor, transformer=StandardScaler())

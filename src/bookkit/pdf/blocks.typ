@@ -55,7 +55,7 @@
 #let monospaced(language, code, ..style) = {
   let lines = code.split("\n")
   let longest = calc.max(1, ..lines.map(line => line.clusters().len()))
-  block(width: 100%, breakable: lines.len() > 12, ..style, layout(room => {
+  block(width: 100%, breakable: lines.len() > 16, ..style, layout(room => {
     let size = calc.max(6.6pt, calc.min(0.74 * text.size, room.width / longest / 0.605))
     set par(justify: false, leading: 0.6em)
     show raw: set text(size)
@@ -124,7 +124,8 @@
 
 #let aside(place, words) = h(1fr) + link(place, sans(0.8em, grey)[#words #page-of(place)])
 
-#let exercise(name, title, body) = block(width: 100%, above: 1.3em, {
+// Short exercises cling together, so that the last is not left alone on a page.
+#let exercise(name, title, clings, body) = block(width: 100%, above: 1.3em, breakable: false, sticky: clings, {
   block(sticky: true, below: 0.65em, width: 100%, {
     strong-sans(0.92em, blue, title)
     anchor(name + " asked")

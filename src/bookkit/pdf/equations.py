@@ -9,13 +9,16 @@ import pypandoc
 from bookkit.project import BuildError
 
 _BETWEEN = "// next"
+_TERM = r"(?:[\w\s+^-]|\\[A-Za-z]|\([^()|]*\)|\{[^{}|]*\})+"
 
 # pandoc spaces bars and named operators badly, so these pass through it as marked text.
 _BEFORE = {
     r"\\[bB]igg?[lr]?(?![A-Za-z])": "",
     r"\\(?:left|right)\s*(\||\\\||\\[lr][vV]ert)": r"\1",
     r"(?s)(?:\\lVert|\\\|)(.*?)(?:\\rVert|\\\|)": r"\\text{@norm(}\1\\text{@)}",
-    r"(?s)\\lvert(.*?)\\rvert|\|([^|&]*)\|": r"\\text{@abs(}\1\2\\text{@)}",
+    r"(?s)\\lvert(.*?)\\rvert": r"\\text{@abs(}\1\\text{@)}",
+    # Two plain bars pair up only round a simple term, so `P(a | b)` and `{c|c|c}` keep theirs.
+    rf"(?<![\w}}])\|({_TERM})\|": r"\\text{@abs(}\1\\text{@)}",
     r"\\operatorname\*?\{arg\\,(min|max)\}|\\arg\s*\\(min|max)": r"\\text{@*arg \1\2}",
     r"\\operatorname(\*?)\{([\w ]*)\}": r"\\text{@\1\2}",
     r"\{,\}": r"\\text{@,}",
@@ -26,6 +29,7 @@ _AFTER = {
     r'upright\("@\*([^"]*)"\)': r'op("\1", limits: #true)',
     r'upright\("@([^"]*)"\)': r'op("\1")',
     r'upright\(" *([^"]*?) *"\)': r'upright("\1")',  # Typst puts a space round text itself
+    r'("\)) (?=[./](?![A-Za-z]))': r"\1",
 }
 
 

@@ -146,7 +146,10 @@ class Page:
             return f"\n\n#printed({text})\n\n"
         holder = tag.find_parent(class_=re.compile("^highlight-"))
         language = holder["class"][0].removeprefix("highlight-") if holder else "text"
-        return f"\n\n#listing({string(language.replace('default', 'python'))}, {text})\n\n"
+        language = string(language.replace("default", "python"))
+        # Code stays on the page with what it prints.
+        prints = json.dumps(tag.css.match(".cell:has(.cell_output pre) pre"))
+        return f"\n\n#listing({language}, {text}, sticky: {prints})\n\n"
 
     def _image(self, tag: Tag) -> str:
         path = "/html/" + resolve(self.name, str(tag["src"]))
@@ -206,7 +209,8 @@ class Page:
             return ""
         if "exercise" in kinds:
             place = string(f"{self.name}#{tag['id']}")
-            return f"\n\n#exercise({place}, {title}, {self._content(tag)})\n\n"
+            clings = json.dumps(not tag.select("img, pre, table"))
+            return f"\n\n#exercise({place}, {title}, {clings}, {self._content(tag)})\n\n"
         return f"\n\n#callout({string(kinds[-1])}, {title}, {self._content(tag)})\n\n"
 
 
