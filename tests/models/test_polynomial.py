@@ -32,7 +32,7 @@ def test_matches_nist_certified_values(shared, name):
 @pytest.mark.parametrize("seed", range(8))
 def test_is_ridge_on_standardised_monomials(seed):
     rng = np.random.default_rng(seed)
-    rows, features, degree = rng.choice([8, 60]), rng.integers(1, 4), rng.integers(1, 5)
+    rows, features, degree = rng.choice([8, 60, 1500]), rng.integers(1, 4), rng.integers(1, 5)
     X, y = rng.normal(2, 1, (rows, features)), rng.normal(50, 1, rows)
     penalty = 10 ** rng.uniform(-2, 2)
     expand = PolynomialFeatures(degree, include_bias=False).fit(X)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
 
 from biasvar.curves import Curve
 from biasvar.data import Array, Estimator
@@ -54,6 +55,7 @@ class Trials:
     searched: list[tuple[Estimator, str | None, Any]] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     curve: Curve | None = None  # over the main setting
+    _threads: ThreadpoolController = field(default_factory=ThreadpoolController)
     _members: dict[Outcome, tuple[Recipe, ...]] = field(default_factory=dict)
 
     def tasks(self) -> list[Callable[[], None]]:
@@ -78,7 +80,10 @@ class Trials:
                 for setting in model_settings(model, Features.of(prepared), self.converged)
             ),
             *(partial(self._try, s, expanded, first_steps(model, before_last)) for s in around),
-            *(partial(self._try, s, clean, head) for s in families(clean.data, Features.of(clean))),
+            *(
+                partial(self._try_family, s, clean, head)
+                for s in families(clean.data, Features.of(clean))
+            ),
             partial(self._try_blend, clean, head),
         ]
 
@@ -109,6 +114,11 @@ class Trials:
                 self.skipped.append(f"{name} ({short}): {scores.failures[side[0]]}")
         if main and not isinstance(setting.current, bool) and len(scores.failures) < len(values):
             self.curve = self._curve(short, [setting.current, *values], scores)
+
+    def _try_family(self, sweep: Sweep, study: Study, head: tuple[Recipe, ...]) -> None:
+        # On matrices this narrow, NumPy's and SciPy's thread pools only get in each other's way.
+        with self._threads.limit(limits=1, user_api="blas"):
+            self._try(sweep, study, head)
 
     def _try(self, sweep: Sweep, study: Study, head: tuple[Recipe, ...]) -> None:
         rest, param = chain(*sweep.steps).value, sweep.param

@@ -7,13 +7,13 @@ from math import comb
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from biasvar.data import Array, check_amount, check_count
 
 EPSILON = np.finfo(float).eps
+BLOCK_ROWS = 480
 MOST_TERMS = 20_000
 
 
@@ -143,8 +143,13 @@ class Basis:
 
 def factorise(monomials: Array, y: Array) -> Array:
     """R in the QR factorisation of [monomials, y]: all that any degree or penalty needs."""
-    columns = np.vstack([monomials, y]).T
-    return np.triu(lapack.dgeqrf(columns, overwrite_a=True)[0][: columns.shape[1]])
+    # Blocks of rows fit in the cache, and their stacked factors have the same R as the whole.
+    step = max(BLOCK_ROWS, 20 * len(monomials))
+    blocks = (
+        np.vstack([monomials[:, i : i + step], y[i : i + step]]) for i in range(0, len(y), step)
+    )
+    factors = [np.linalg.qr(block.T, mode="r") for block in blocks]
+    return factors[0] if len(factors) == 1 else np.linalg.qr(np.vstack(factors), mode="r")
 
 
 def solve(R: Array, rows: int, terms: int, penalties: Array) -> tuple[Array, Array]:

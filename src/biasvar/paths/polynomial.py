@@ -25,7 +25,7 @@ def over_values(
     X, X_eval = dense
     degrees = np.array(values if param == "degree" else [model.degree] * len(values))
     penalties = np.array(values if param == "penalty" else [model.penalty] * len(values), float)
-    predictions, condition = np.empty((len(values), len(X_eval))), np.empty(len(values))
+    predictions, condition = dict[int, Array](), np.empty(len(values))
     for centre in set(penalties == 0):
         chosen = (penalties == 0) == centre
         basis = Basis.fit(X, int(degrees.max()), centre)
@@ -34,6 +34,7 @@ def over_values(
         for degree in set(degrees.tolist()):
             which, terms = chosen & (degrees == degree), comb(X.shape[1] + degree, degree)
             weights[which, :terms], condition[which] = solve(R, len(X), terms, penalties[which])
-        predictions[chosen] = weights[chosen] @ basis.expand(X_eval)
-    for prediction, exact in zip(predictions, condition < WORST_CONDITION, strict=True):
-        yield prediction if exact else None
+        answers = weights[chosen] @ basis.expand(X_eval)
+        predictions.update(zip(np.flatnonzero(chosen).tolist(), answers, strict=True))
+    for i, exact in enumerate(condition < WORST_CONDITION):
+        yield predictions[i] if exact else None
