@@ -1,7 +1,7 @@
 """Polynomial regression with the course's penalty, solved by QR so that no digit is wasted."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations_with_replacement
 from math import comb
 from typing import Any, Self
@@ -148,8 +148,9 @@ def factorise(monomials: Array, y: Array) -> Array:
     blocks = (
         np.vstack([monomials[:, i : i + step], y[i : i + step]]) for i in range(0, len(y), step)
     )
-    factors = [np.linalg.qr(block.T, mode="r") for block in blocks]
-    return factors[0] if len(factors) == 1 else np.linalg.qr(np.vstack(factors), mode="r")
+    qr: Any = partial(np.linalg.qr, mode="r")
+    factors = [qr(block.T) for block in blocks]
+    return factors[0] if len(factors) == 1 else qr(np.vstack(factors))
 
 
 def solve(R: Array, rows: int, terms: int, penalties: Array) -> tuple[Array, Array]:

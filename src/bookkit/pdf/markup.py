@@ -148,7 +148,7 @@ class Page:
         language = holder["class"][0].removeprefix("highlight-") if holder else "text"
         language = string(language.replace("default", "python"))
         # Code stays on the page with what it prints.
-        prints = json.dumps(tag.css.match(".cell:has(.cell_output pre) pre"))
+        prints = json.dumps(tag.css.match(".cell:has(.output.stream) pre"))
         return f"\n\n#listing({language}, {text}, sticky: {prints})\n\n"
 
     def _image(self, tag: Tag) -> str:
