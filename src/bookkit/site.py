@@ -30,7 +30,9 @@ _UNWANTED = {
     "sphinx_thebe",
     "sphinx_togglebutton",
 }
-_DANGLING = re.compile("undefined label|unknown document|equation not found|target not found")
+_DANGLING = re.compile(
+    "undefined label|unknown document|equation not found|target not found|number is not assigned"
+)
 
 
 def build_site(book: Book, jobs: int) -> None:

@@ -23,7 +23,7 @@ DARK = {
     BLUE: "#4aa3e0",
     VERMILLION: "#f5833a",
     GREEN: "#2fc49b",
-    SKY: "#9fd8f8",
+    SKY: "#5cc8ff",
     INK: "#e4e4e4",
     GREY: "#a3a9b0",
     FAINT: "#40464e",

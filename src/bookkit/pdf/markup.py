@@ -99,8 +99,9 @@ class Page:
 
     def _paragraph(self, tag: Tag) -> str:
         text = self._anchors(tag) + self._inside(tag).strip()
-        # A line that leads into a list, an equation or code stays on the page with it.
+        # A line that leads into a list, an equation, code or a table stays on the page with it.
         leads = tag.get_text().rstrip().endswith(":") and tag.css.match("section > p")
+        leads = leads or tag.css.match("p:has(+ .scrolls)")
         return f"\n\n#lead[{text}]\n\n" if leads else f"\n\n{text}\n\n"
 
     def _link(self, tag: Tag) -> str:
@@ -148,7 +149,7 @@ class Page:
         language = holder["class"][0].removeprefix("highlight-") if holder else "text"
         language = string(language.replace("default", "python"))
         # Code stays on the page with what it prints.
-        prints = json.dumps(tag.css.match(".cell:has(.output.stream) pre"))
+        prints = json.dumps(tag.css.match(".cell:has(.cell_output) .cell_input pre"))
         return f"\n\n#listing({language}, {text}, sticky: {prints})\n\n"
 
     def _image(self, tag: Tag) -> str:
