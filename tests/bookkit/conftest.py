@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,8 @@ class TinyBook:
 
     def start(self, *arguments):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         return subprocess.Popen([*self.command, *arguments], cwd=self.root, env=self.env, **options)
 
     def edit(self, file, old, new):

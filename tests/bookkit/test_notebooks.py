@@ -30,6 +30,7 @@ def test_a_notebook_runs_in_a_plain_kernel_without_the_books_tools(built, notebo
     check = "import sys; assert not {'sphinx', 'myst_nb', 'typst', 'bs4'} & {*sys.modules}"
     notebook.cells.append(nbformat.v4.new_code_cell(check))
     env = built.env | {"IPYTHONDIR": str(tmp_path), "JUPYTER_DATA_DIR": str(tmp_path)}
+    del env["MPLBACKEND"]  # set for the other tests
     NotebookClient(notebook, kernel_name="python3").execute(cwd=built.root / "book", env=env)
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
     assert sum("image/png" in data for data in shown) == 2

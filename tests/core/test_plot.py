@@ -60,7 +60,7 @@ def test_a_decomposition_draws_the_terms_that_it_has():
     assert_allclose(lines["bias²"].get_ydata(), result.bias2)
     ax = plot.decomposition(bv.decompose_data(bv.Polynomial(), *world.sample(100, 0)))
     drawn(ax)
-    assert [t.get_text() for t in ax.get_yticklabels()] == ["bias² + noise", "variance", "total"]
+    assert [t.get_text() for t in ax.get_yticklabels()] == ["bias² + noise", "variance", "error"]
 
 
 def test_fits_draws_the_average_of_the_fits():

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,6 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 import biasvar as bv
+from biasvar.diagnosis.choice import winners
 from biasvar.diagnosis.forecast import Forecast
 from biasvar.diagnosis.problems import Problem, random_problem
 from biasvar.diagnosis.textbook import textbook_rule
@@ -60,6 +63,18 @@ def test_independent_trials_share_the_chance_and_identical_ones_do_not():
     assert sample().chance_for_each([VALUES] * 10, 0.2) == pytest.approx(0.2, rel=0.15)
 
 
+def test_the_luckiest_of_many_useless_remedies_seldom_wins():
+    rows, rng = sample(), np.random.default_rng(3)
+
+    def any_winner():
+        tried = 1 + rng.normal(size=(30, N))
+        outcomes = [SimpleNamespace(losses=losses, error=rows.mean(losses)) for losses in tried]
+        return bool(winners(outcomes, np.ones(N), rows))
+
+    # Thirty separate tests at 5% would find a winner four times in five.
+    assert np.mean([any_winner() for _ in range(40)]) < 0.45
+
+
 @pytest.mark.parametrize("model", [LinearRegression(), KNeighborsRegressor(5)])
 def test_the_variance_estimate_is_near_the_simulated_one(model):
     study = Study.of(model, *PLANE.sample(N, rng=0))
@@ -86,12 +101,12 @@ def test_the_forecast_brackets_the_closed_form_for_least_squares(rows):
 
 def test_a_problem_knows_the_true_error():
     X, y = PLANE.sample(100, rng=0)
-    problem = Problem(PLANE, X, y, LinearRegression(), False, 0, "linear", "linear")
+    problem = Problem(PLANE, X, y, LinearRegression(), False, 0)
     fit = LinearRegression().fit(X, y)
     exact = 1 + fit.intercept_**2 + ((fit.coef_ - 1) ** 2).sum()
     assert problem.true_error(problem.model) == pytest.approx(exact, rel=0.02)
     for model, verdict in [(Ridge(1e4), "high bias"), (Ridge(), None)]:
-        assert Problem(PLANE, X, y, model, False, 0, "", "").clear_verdict() == verdict
+        assert Problem(PLANE, X, y, model, False, 0).clear_verdict() == verdict
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -59,13 +59,12 @@ def _sources(book: Book) -> dict[str, str]:
             raise BuildError(f"book/{name}.md: {error}") from error
         if caption := parts.get(name):
             main.append(f"#part[{escape(caption)}]")
-        source = f"#source.update({string(f'book/{name}.md')})"
-        text = f"#one-page({text})" if name in options["one_page"] else f"#{text}"
+        text = f"#one-page({page.source}, {text})" if name in options["one_page"] else f"#{text}"
         placed = last if body.select(".citation-list") else main
-        placed += ["#pagebreak(weak: true)", source, text]
+        placed += ["#pagebreak(weak: true)", text]
         if page.solutions:
             text = include(f"{name}.md.solutions", "".join(page.solutions))
-            solutions += [source, f"#solutions-to({string(name)})", f"#{text}"]
+            solutions += [f"#solutions-to({string(name)})", f"#{text}"]
     if solutions:
         main += [
             '#pagebreak(weak: true)\n#title-at(1, "", [])[Solutions to the exercises]',

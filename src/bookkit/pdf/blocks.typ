@@ -7,15 +7,14 @@
 #let sans = text.with(font: ("Source Sans 3", "Libertinus Serif", "New Computer Modern Math"))
 #let strong-sans = sans.with(weight: 600)
 
-#let source = state("source", "")  // the chapter's file, for errors
 #let anchor(name) = [#metadata(none)#label(name)]
 #let page-of(place) = counter(page).at(place).first()
 #let numbered(body) = strong-sans(body) + h(0.55em)
 #let lead(body) = block(sticky: true, width: 100%, par(body))
 
 // Scales down what is too wide, and stops the build before it becomes unreadable.
-#let fit(body, needs, room) = if needs <= room { body } else {
-  assert(room / needs > 0.5, message: source.get() + ": something is over twice as wide as the page")
+#let fit(source, body, needs, room) = if needs <= room { body } else {
+  assert(room / needs > 0.5, message: source + ": something is over twice as wide as the page")
   scale(room / needs * 100%, reflow: true, box(width: needs, body))
 }
 
@@ -40,14 +39,14 @@
   if placement == none { whole } else { place(placement, float: true, clearance: 1.7em, whole) }
 }
 
-#let equation(number, anchors, maths) = block(width: 100%, breakable: false, layout(room => {
+#let equation(source, number, anchors, maths) = block(width: 100%, breakable: false, layout(room => {
   let side = if number == none { 0pt } else { measure(number).width + 8pt }
   let needs = measure(maths).width
   let margin = if needs + 2 * side <= room.width { side } else { 0pt }
   grid(
     columns: (margin, 1fr, side),
     align: (left, center + horizon, right + horizon),
-    anchors, fit(maths, needs, room.width - side), number,
+    anchors, fit(source, maths, needs, room.width - side), number,
   )
 }))
 
@@ -67,7 +66,7 @@
 #let printed = monospaced.with(none, stroke: (left: 1pt + rule), inset: (left: 7pt, y: 2pt))
 
 // Columns share the room as in a browser: each gets what cannot wrap, then a share of the rest.
-#let data(title, anchors, columns, head, cells) = block(
+#let data(source, title, anchors, columns, head, cells) = block(
   width: 100%,
   spacing: 1.3em,
   breakable: cells.len() > 10 * columns,
@@ -99,6 +98,7 @@
     ))
     block(sticky: true, below: if title == none { 0pt } else { 0.7em }, anchors + title)
     align(center, fit(
+      source,
       table(
         columns: widths,
         inset: (x: pad, y: 0.42em),

@@ -57,6 +57,11 @@ class Page:
     targets: set[str]  # every place in the PDF that something links to
     solutions: list[str] = field(default_factory=list)
 
+    @property
+    def source(self) -> str:
+        """The page's file, for Typst to name when something will not fit."""
+        return string(f"book/{self.name}.md")
+
     def markup(self) -> str:
         self._notes = {note["id"]: note.select("p") for note in self.body.select(".footnote")}
         for tag in self.body.select(_LEFT_OUT):
@@ -136,7 +141,7 @@ class Page:
     def _equation(self, tag: Tag) -> str:
         maths = self._maths[str(tag.select(".maths")[0]["data-tex"]), True]
         number = self._content(tag.select_one(".equation-number"))
-        return f"\n\n#equation({number}, [{self._anchors(tag)}], $ {maths} $)\n\n"
+        return f"\n\n#equation({self.source}, {number}, [{self._anchors(tag)}], $ {maths} $)\n\n"
 
     def _code(self, tag: Tag) -> str:
         return f"#raw({string(' '.join(tag.get_text().split()))});"
@@ -180,8 +185,9 @@ class Page:
         columns = 1 + max(x for _, x in grid)
         cells = ", ".join(grid[place] for place in sorted(grid))
         caption = self._content(tag.select_one("caption"))
-        head = len(tag.select("thead tr"))
-        return f"\n\n#data({caption}, [{self._anchors(tag)}], {columns}, {head}, ({cells},))\n\n"
+        shape = f"{columns}, {len(tag.select('thead tr'))}"
+        anchors = self._anchors(tag)
+        return f"\n\n#data({self.source}, {caption}, [{anchors}], {shape}, ({cells},))\n\n"
 
     def _cell(self, cell: Tag) -> str:
         kinds = set(cell.get_attribute_list("class"))

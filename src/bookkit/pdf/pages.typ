@@ -68,13 +68,13 @@
 })
 
 // A chapter that must fit on one page, in the largest type that lets it.
-#let one-page(body) = page(margin: (x: 0.6in, top: 0.55in, bottom: 0.7in), {
+#let one-page(source, body) = page(margin: (x: 0.6in, top: 0.55in, bottom: 0.7in), {
   compact.update(true)
   layout(room => {
     let sized(size) = { set text(size); set par(spacing: 0.8em); body }
     let size = range(20, 14, step: -1).map(n => n * 0.5pt)
       .find(size => measure(sized(size), width: room.width).height <= room.height)
-    assert(size != none, message: source.get() + " is too long for one_page in _config.yml")
+    assert(size != none, message: source + " is too long for one_page in _config.yml")
     sized(size)
   })
   compact.update(false)
