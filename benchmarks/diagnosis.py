@@ -18,6 +18,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer, Standar
 import biasvar as bv
 from biasvar.diagnosis.problems import random_problem
 from biasvar.diagnosis.textbook import textbook_rule
+from biasvar.models.logistic import logistic_penalty
 
 STREAM, PROBLEMS = 2, 200
 OPPOSITES = {("high bias", "high variance"), ("high variance", "high bias")}
@@ -41,12 +42,15 @@ def menu(classify):
         return getattr(module, name + ("Classifier" if classify else "Regressor"))(*args, **kwargs)
 
     def linear(penalty):
-        return LogisticRegression(C=1 / penalty, max_iter=1000) if classify else Ridge(penalty)
+        logistic = LogisticRegression(**logistic_penalty(penalty), max_iter=1000)
+        return logistic if classify else Ridge(penalty)
 
     def scaled(model):
         return make_pipeline(StandardScaler(), model)
 
-    sparse = LogisticRegression(l1_ratio=1, C=0.3, solver="liblinear", random_state=0)
+    sparse = LogisticRegression(
+        l1_ratio=1, **logistic_penalty(1 / 0.3), solver="liblinear", random_state=0
+    )
     squares = PolynomialFeatures(2, include_bias=False)
     forest = {"min_samples_leaf": 2, "max_features": 0.5, "random_state": 0}
     return [

@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 import biasvar as bv
+from biasvar.models.logistic import PENALTY_NAME
 from biasvar.resampling import Study
 
 DIABETES, IRIS = load_diabetes(return_X_y=True), load_iris(return_X_y=True)
@@ -32,7 +33,14 @@ FOLDS = KFold(3, shuffle=True, random_state=0)
         (SVC(), IRIS, "C", None, "accuracy", 1),
         (SVC(), IRIS, "C", "balanced", "balanced_accuracy", 1),
         (SVC(kernel="precomputed"), (IRIS[0] @ IRIS[0].T, IRIS[1]), "C", None, "accuracy", 1),
-        (LogisticRegression(solver="newton-cholesky"), IRIS, "C", "log", "neg_log_loss", 0),
+        (
+            LogisticRegression(solver="newton-cholesky"),
+            IRIS,
+            PENALTY_NAME,
+            "log",
+            "neg_log_loss",
+            0,
+        ),
     ],
 )
 def test_both_curves_agree_with_scikit_learn(model, data, param, loss, scoring, offset):
@@ -149,7 +157,9 @@ def test_selection_inside_a_pipeline_cannot_leak():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 5000)), rng.integers(2, size=100)
     model = make_pipeline(SelectKBest(k=20), LogisticRegression())
-    curve = bv.validation_curve(model, X, y, param="logisticregression__C", values=[1])
+    curve = bv.validation_curve(
+        model, X, y, param=f"logisticregression__{PENALTY_NAME}", values=[1]
+    )
     assert 0.3 < curve.validation.mean() < 0.7
     assert curve.train.mean() < 0.1
 

@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from biasvar import GradientClassifier, GradientRegressor
 from biasvar.models.gradient import step
+from biasvar.models.logistic import logistic_penalty
 
 BOTH = [GradientRegressor, GradientClassifier]
 
@@ -65,7 +66,7 @@ def test_l1_agrees_with_scikit_learn_and_its_zeros_are_exact(rows, l1, l2):
 
 def test_logistic_agrees_with_scikit_learn_on_unscaled_real_data():
     X, y = load_breast_cancer(return_X_y=True)
-    peer = LogisticRegression(C=1 / 2, solver="newton-cholesky", tol=1e-12).fit(X, y)
+    peer = LogisticRegression(**logistic_penalty(2), solver="newton-cholesky", tol=1e-12).fit(X, y)
     model = GradientClassifier(l2=2).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-4)
 

@@ -9,6 +9,7 @@ from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from biasvar.models.logistic import logistic_penalty
 from biasvar.nn import DivergenceError, NetworkClassifier, NetworkRegressor
 
 QUICK = {"epochs": 30, "learning_rate": 0.01}
@@ -59,7 +60,7 @@ def test_l1_and_l2_together_are_the_elastic_net():
 def test_a_classifier_without_hidden_layers_is_logistic_regression(k):
     X, y = classes(k)
     model = NetworkClassifier(**LINEAR, l2=4, learning_rate=0.2).fit(X, y)
-    peer = LogisticRegression(C=1 / 4, tol=1e-8).fit(X, y)
+    peer = LogisticRegression(**logistic_penalty(4), tol=1e-8).fit(X, y)
     assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-3)
 
 

@@ -13,6 +13,7 @@ from biasvar.data import Data
 from biasvar.diagnosis.preparation import MAX_DENSE_WIDTH, Features
 from biasvar.diagnosis.recipes import Recipe, call
 from biasvar.diagnosis.remedies import Change, Sweep, squares
+from biasvar.models.logistic import PENALTY_NAME, logistic_penalty
 
 FOREST_ROWS = 5000  # the most that one tree is grown on
 LANDMARKS = 200  # rows that stand in for the whole kernel matrix
@@ -34,9 +35,11 @@ def _linear_families(data: Data, features: Features) -> Iterator[Sweep]:
         if data.classes is None:
             return Sweep(name, Change.FAMILY, (*steps, call(Ridge)), "alpha", penalties)
         last = call(LogisticRegression, max_iter=1000, **options)
-        inverses = _rounded(1, [1 / penalty for penalty in penalties])
-        values = inverses[-2:-1] if features.large else inverses
-        return Sweep(name, Change.FAMILY, (*steps, last), "C", values)
+        return logistic(name, (*steps, last), penalties[-2:-1] if features.large else penalties)
+
+    def logistic(name: str, steps: tuple[Recipe, ...], penalties: tuple[float, ...]) -> Sweep:
+        values = _rounded(1, [logistic_penalty(penalty)[PENALTY_NAME] for penalty in penalties])
+        return Sweep(name, Change.FAMILY, steps, PENALTY_NAME, values)
 
     def lasso(name: str, steps: tuple[Recipe, ...]) -> Iterator[Sweep]:
         if data.classes is None:
@@ -46,7 +49,7 @@ def _linear_families(data: Data, features: Features) -> Iterator[Sweep]:
             last = call(
                 LogisticRegression, l1_ratio=1, solver="liblinear", random_state=0, **options
             )
-            yield Sweep(name, Change.FAMILY, (*steps, last), "C", (0.1, 0.3, 1, 3))
+            yield logistic(name, (*steps, last), (10, 3, 1, 0.3))
 
     def kernel(gamma: float) -> tuple[Recipe, Recipe]:
         size = min(LANDMARKS, features.rows)

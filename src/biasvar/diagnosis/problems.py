@@ -14,6 +14,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from biasvar.decomposition import predictions
 from biasvar.diagnosis.result import Verdict
+from biasvar.models.logistic import logistic_penalty
 from biasvar.worlds import World
 
 TEST_ROWS = 1500
@@ -145,7 +146,7 @@ def _random_model(family: str, classify: bool, width: int, rng: np.random.Genera
         highest = {2: 8, 3: 5, 5: 3}.get(width, 2)
         steps.insert(0, PolynomialFeatures(int(rng.integers(2, highest + 1)), include_bias=False))
     if family in ("linear", "polynomial"):
-        logistic = linear_model.LogisticRegression(C=1 / penalty, max_iter=1000)
+        logistic = linear_model.LogisticRegression(**logistic_penalty(penalty), max_iter=1000)
         return make_pipeline(*steps, logistic if classify else linear_model.Ridge(alpha=penalty))
     if family == "kernel":
         gamma = float(f"{_log_uniform(0.1, 10, rng) / width:.1g}")

@@ -48,8 +48,10 @@ def settings(
         allowed = [d for d in degrees if d > 0 and comb(width + d, d) <= MAX_MONOMIALS]
         yield _capacity("degree", degree, allowed)
     for param in ("alpha", "penalty", "l2"):
-        # In boosting, `alpha` is a quantile.
-        if _is_number(penalty := params.get(param)) and not boosted:
+        # In boosting, `alpha` is a quantile; beside a `C`, it is ignored.
+        if _is_number(penalty := params.get(param)) and not (
+            boosted or _is_number(params.get("C"))
+        ):
             values = _scaled(penalty, factors) if penalty else list(PENALTIES_FROM_ZERO)
             below, above = _either_side(penalty, values)
             yield Setting(param, penalty, above, below, PENALTY)
