@@ -18,7 +18,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer, Standar
 import biasvar as bv
 from biasvar.diagnosis.problems import random_problem
 from biasvar.diagnosis.textbook import textbook_rule
-from biasvar.models.logistic import logistic_penalty
+from biasvar.models.logistic import L1_SOLVER, logistic_penalty
 
 STREAM, PROBLEMS = 2, 200
 OPPOSITES = {("high bias", "high variance"), ("high variance", "high bias")}
@@ -49,7 +49,7 @@ def menu(classify):
         return make_pipeline(StandardScaler(), model)
 
     sparse = LogisticRegression(
-        l1_ratio=1, **logistic_penalty(1 / 0.3), solver="liblinear", random_state=0
+        l1_ratio=1, **logistic_penalty(1 / 0.3), solver=L1_SOLVER, random_state=0
     )
     squares = PolynomialFeatures(2, include_bias=False)
     forest = {"min_samples_leaf": 2, "max_features": 0.5, "random_state": 0}

@@ -134,9 +134,11 @@ def test_a_setting_is_preferred_to_an_equal_family():
     assert remedy.model.alpha < 1000
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 def test_more_regularisation_raises_alpha_but_lowers_c(underfit):
     X, y = linear(100)
-    logistic = bv.diagnose(LogisticRegression(), X, y > 0, cv=HALVES, loss="log")
+    logistic = bv.diagnose(LogisticRegression(C=1), X, y > 0, cv=HALVES, loss="log")
+    assert logistic.skipped == ()
     ridge, logistic = (
         {t.name.split(" (")[0]: t.model for t in d.trials} for d in (underfit, logistic)
     )

@@ -13,7 +13,7 @@ from biasvar.data import Data
 from biasvar.diagnosis.preparation import MAX_DENSE_WIDTH, Features
 from biasvar.diagnosis.recipes import Recipe, call
 from biasvar.diagnosis.remedies import Change, Sweep, squares
-from biasvar.models.logistic import PENALTY_NAME, logistic_penalty
+from biasvar.models.logistic import L1_SOLVER, PENALTY_NAME, logistic_penalty
 
 FOREST_ROWS = 5000  # the most that one tree is grown on
 LANDMARKS = 200  # rows that stand in for the whole kernel matrix
@@ -46,9 +46,7 @@ def _linear_families(data: Data, features: Features) -> Iterator[Sweep]:
             alphas = _rounded(float(data.y.std()) or 1, [0.01, 0.03, 0.1])
             yield Sweep(name, Change.FAMILY, (*steps, call(Lasso)), "alpha", alphas)
         elif len(data.classes) == 2:
-            last = call(
-                LogisticRegression, l1_ratio=1, solver="liblinear", random_state=0, **options
-            )
+            last = call(LogisticRegression, l1_ratio=1, solver=L1_SOLVER, random_state=0, **options)
             yield logistic(name, (*steps, last), (10, 3, 1, 0.3))
 
     def kernel(gamma: float) -> tuple[Recipe, Recipe]:

@@ -1,8 +1,9 @@
-"""The book's λ in scikit-learn's logistic regression, which renamed its setting in 1.10."""
+"""The book's λ in scikit-learn's logistic regression, which changed its settings in 1.10."""
 
 from sklearn.linear_model import LogisticRegression
 
 PENALTY_NAME = "alpha" if "alpha" in LogisticRegression().get_params() else "C"
+L1_SOLVER = "auto" if PENALTY_NAME == "alpha" else "liblinear"  # the quickest
 
 
 def logistic_penalty(penalty: float) -> dict[str, float]:
