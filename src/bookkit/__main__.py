@@ -1,6 +1,7 @@
 """Build the book in the current folder. The Makefile is the usual way in."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("--port", type=int, default=8000)
     args = parser.parse_args()
+    gc.set_threshold(200_000)  # Sphinx makes many objects that last, and checking them is wasted
     book = Book(Path.cwd(), args.build.resolve(), args.seed, tuple(args.chapter))
     try:
         if args.target == "serve":

@@ -50,14 +50,22 @@ def executed(text: str, cache: str | Path) -> NotebookNode:
 def run_chapters(book: Book, jobs: int) -> None:
     """Fill the cache for every page, or raise with the failure of each chapter that has one."""
     cache = cache_folder(book)
-    notebooks = {name: _parse(text, name) for name, text in book.pages.items()}
+    # An empty file marks each text whose outputs are all there, so that it need not be parsed.
+    marks = {name: cache / f"{digest([text])}.done" for name, text in book.pages.items()}
+    notebooks = {n: _parse(book.pages[n], n) for n, mark in marks.items() if not mark.exists()}
     due = [
         n for n, nb in notebooks.items() if _code_cells(nb) and not _cache_file(cache, nb).exists()
     ]
-    if not due:
-        return
+    if due:
+        _run_all(book, {name: notebooks[name] for name in due}, jobs)
+    for name in notebooks:
+        write(marks[name], "")
+
+
+def _run_all(book: Book, notebooks: dict[str, NotebookNode], jobs: int) -> None:
+    cache = cache_folder(book)
     # Slow chapters first, so that no core waits at the end.
-    due.sort(key=lambda name: name not in book.settings["slow_chapters"])
+    due = sorted(notebooks, key=lambda name: name not in book.settings["slow_chapters"])
     for old in set(cache.parent.glob("*")) - {cache}:
         shutil.rmtree(old)
     os.environ.update(ENVIRONMENT, IPYTHONDIR=str(book.build / "ipython"))
