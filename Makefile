@@ -6,7 +6,10 @@ BENCH ?= [!_]*
 
 BIN := .venv/bin
 READY := .venv/.installed
+DEV := .venv/.installed-dev
 OPTIONS = --build "$(BUILD)" --seed $(SEED) $(if $(JOBS),--jobs $(JOBS)) --chapter $(CHAPTER)
+PIN = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--exclude-newer "3 weeks" --custom-compile-command "make lock" pyproject.toml
 
 # The user's own Python set-up must not reach the build.
 unexport PYTHONPATH PYTHONHOME
@@ -24,21 +27,21 @@ pdf: $(READY) ## Build the PDF, which is set from the site's pages
 serve: $(READY) ## Preview the site, rebuilding on each change (CHAPTER=name, PORT=8000)
 	@$(BIN)/python -m bookkit serve --port $(PORT) $(OPTIONS)
 
-test: $(READY) ## Run the tests
+test: $(DEV) ## Run the tests
 	$(BIN)/python -m pytest
 
-lint: $(READY) ## Check style, types and the direction of imports
+lint: $(DEV) ## Check style, types and the direction of imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
-bench: $(READY) ## Run the benchmarks (BENCH=name for one)
+bench: $(DEV) ## Run the benchmarks (BENCH=name for one)
 	@for script in benchmarks/$(BENCH).py; do echo "$$script"; $(BIN)/python "$$script" || exit; done
 
 lock: | $(BIN)/uv ## Pin the dependencies, to releases old enough to be on every mirror
-	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-annotate \
-		--exclude-newer "3 weeks" --custom-compile-command "make lock" pyproject.toml -o requirements.lock
+	$(PIN) --extra book -o requirements.lock
+	$(PIN) --all-extras -c requirements.lock -o requirements-dev.lock
 
 clean: ## Remove everything built
 	rm -rf _build
@@ -53,4 +56,8 @@ $(BIN)/uv:
 
 $(READY): requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	@touch $@
+
+$(DEV): requirements-dev.lock $(READY)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements-dev.lock
 	@touch $@
