@@ -16,9 +16,9 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import biasvar as bv
+from biasvar._engine.study import Study
 from biasvar.diagnosis.trials import Trials
 from biasvar.diagnosis.uncertainty import Sample
-from biasvar.resampling import Study
 from biasvar.table.models import build_model
 
 

@@ -18,12 +18,12 @@ _HOMES = {
     "decompose": "decomposition",
     "decompose_data": "decomposition",
     "diagnose": "diagnosis",
-    "error": "losses",
+    "error": "_engine.metrics",
     "learning_curve": "curves",
     "predictions": "decomposition",
-    "split_rows": "splits",
+    "split_rows": "_engine.splits",
     "validation_curve": "curves",
-    "world_curve": "world_curves",
+    "world_curve": "curves",
 }
 _MODULES = ("augment", "plot", "worlds")
 

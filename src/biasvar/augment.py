@@ -16,7 +16,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar.data import check_count
+from biasvar._inputs import check_count
 
 
 def warp(

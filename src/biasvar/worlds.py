@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from biasvar.data import Array, Table, as_table, check_amount, check_count
+from biasvar._inputs import Array, Matrix, as_table, check_amount, check_count
 
-Inputs = Callable[[int, np.random.Generator], Table]
+Inputs = Callable[[int, np.random.Generator], Matrix]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class World:
     ((5, 1), (5,))
     """
 
-    truth: Callable[[Table], Any]
+    truth: Callable[[Matrix], Any]
     inputs: Inputs
     noise_sd: float | None = None
 
@@ -43,7 +43,7 @@ class World:
         if self.noise_sd is not None:
             check_amount(self.noise_sd, "noise_sd")
 
-    def expected(self, X: Table) -> Array:
+    def expected(self, X: Matrix) -> Array:
         """The checked truth: shape (rows,) for regression, (rows, classes) for classification."""
         f = np.asarray(self.truth(X), dtype=float)
         if f.ndim == 2 and f.shape[1] == 1:
@@ -61,7 +61,7 @@ class World:
             )
         return f
 
-    def sample(self, n: int, rng: np.random.Generator | int | None = None) -> tuple[Table, Array]:
+    def sample(self, n: int, rng: np.random.Generator | int | None = None) -> tuple[Matrix, Array]:
         """Draw n rows and their noisy targets. `rng` is a generator or a seed."""
         n, rng = check_count(n, "n"), np.random.default_rng(rng)
         X = self.inputs(n, rng)

@@ -10,7 +10,7 @@ import pytest
 from sklearn.model_selection import KFold, cross_val_score
 
 import biasvar as bv
-from biasvar import losses
+from biasvar._engine import metrics
 from biasvar.cli import LOSSES, main
 from biasvar.table.models import build_model
 
@@ -106,7 +106,7 @@ def test_an_interrupted_write_leaves_the_old_report(run, houses, save, tmp_path,
 
 
 def test_the_command_offers_the_losses_of_the_library():
-    assert set(LOSSES) == set(losses.LOSSES)
+    assert set(LOSSES) == set(metrics.LOSSES)
 
 
 def test_a_misspelt_column_is_refused_before_the_heavy_imports(houses, save):

@@ -18,8 +18,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 import biasvar as bv
+from biasvar._engine.study import Study
 from biasvar.models.logistic import PENALTY_NAME
-from biasvar.resampling import Study
 
 DIABETES, IRIS = load_diabetes(return_X_y=True), load_iris(return_X_y=True)
 FOLDS = KFold(3, shuffle=True, random_state=0)

@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import SVC
 
 import biasvar as bv
-from biasvar import workers
+from biasvar._engine import workers
 
 X, Y = bv.worlds.linear([1, 2, 0]).sample(60, 0)
 LABELS = (Y > 0).astype(int)

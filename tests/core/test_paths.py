@@ -17,8 +17,8 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEnco
 from sklearn.tree import DecisionTreeClassifier
 
 import biasvar as bv
-from biasvar import paths
-from biasvar.paths.job import Job
+from biasvar._engine import paths
+from biasvar._engine.paths.job import Job
 
 KINDS = ("plain", "wide", "collinear", "badly scaled", "far from zero", "tied", "float32")
 

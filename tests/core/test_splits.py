@@ -4,8 +4,8 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.model_selection import GroupKFold, KFold
 
 import biasvar as bv
-from biasvar.data import check_data
-from biasvar.splits import make_splits, nested_order
+from biasvar._engine.splits import make_splits, nested_order
+from biasvar._inputs import check_data
 
 
 def rows(seed, classify, grouped):

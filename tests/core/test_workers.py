@@ -16,7 +16,7 @@ from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
 import biasvar as bv
-from biasvar import progress, workers
+from biasvar._engine import progress, workers
 
 WORLD = bv.worlds.friedman()
 

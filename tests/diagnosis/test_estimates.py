@@ -9,13 +9,13 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 import biasvar as bv
+from biasvar._engine.study import Study
 from biasvar.diagnosis.choice import winners
 from biasvar.diagnosis.forecast import Forecast
 from biasvar.diagnosis.problems import Problem, random_problem
 from biasvar.diagnosis.textbook import textbook_rule
 from biasvar.diagnosis.uncertainty import Sample
 from biasvar.diagnosis.variance import variance
-from biasvar.resampling import Study
 
 N = 400
 VALUES = np.random.default_rng(0).normal(size=N)

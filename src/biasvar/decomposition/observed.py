@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from biasvar import workers
-from biasvar.data import Array, Data, Estimator, Table, check_count
+from biasvar._engine import workers
+from biasvar._engine.parameters import as_values
+from biasvar._engine.splits import nested_order
+from biasvar._engine.study import Study
+from biasvar._inputs import Array, Data, Estimator, Matrix, check_count
 from biasvar.decomposition.result import Decomposition, Estimate
-from biasvar.decomposition.terms import Sweep, check_decomposable, tally, terms
-from biasvar.parameters import as_values
-from biasvar.resampling import Study
-from biasvar.splits import nested_order
+from biasvar.decomposition.terms import Variants, check_decomposable, tally, terms
 
 
 def decompose_data(
     model: Estimator,
-    X: Table,
+    X: Matrix,
     y: Any,
     *,
     n: int | None = None,
@@ -59,7 +59,7 @@ def decompose_data(
         model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
     )
     check_decomposable(study.loss, study.data.classes is not None)
-    sweep = Sweep.of(model, param, values)
+    sweep = Variants.of(model, param, values)
     rows = min(len(train) for train, _ in study.splits)
     n = max(rows // 4, 1) if n is None else check_count(n, "n")
     if 2 * n > rows:
@@ -81,7 +81,7 @@ def decompose_data(
 
 
 def _split_terms(
-    study: Study, sweep: Sweep, n: int, rounds: int, number: int
+    study: Study, sweep: Variants, n: int, rounds: int, number: int
 ) -> tuple[dict[str, Array], int]:
     """The terms on one split's validation rows, and the number of fits behind them."""
     ((train, validation),), data = study.splits, study.data

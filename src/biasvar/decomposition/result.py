@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from biasvar.data import Array
-from biasvar.printing import Printable, cell, plus_minus
+from biasvar._inputs import Array
+from biasvar._printing import Printable, cell, plus_minus
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from biasvar import paths, workers
-from biasvar.data import (
+from biasvar._engine import paths, workers
+from biasvar._engine.metrics import Loss, check_loss
+from biasvar._engine.parameters import as_values
+from biasvar._engine.paths.job import Job
+from biasvar._inputs import (
     Array,
     Data,
     Estimator,
-    Table,
+    Matrix,
     as_table,
     check_count,
     check_model,
     check_seed,
 )
 from biasvar.decomposition.result import Decomposition, Estimate
-from biasvar.decomposition.terms import Sweep, check_decomposable, tally, terms
-from biasvar.losses import Loss, check_loss
-from biasvar.parameters import as_values
-from biasvar.paths.job import Job
+from biasvar.decomposition.terms import Variants, check_decomposable, tally, terms
 from biasvar.worlds import World
 
 BATCHES = 20  # the units of parallel work, and of the jackknife
@@ -32,10 +32,10 @@ BATCHES = 20  # the units of parallel work, and of the jackknife
 class Experiment:
     """Fits on fresh training sets, in batches whose draws depend only on the seed."""
 
-    sweep: Sweep
+    sweep: Variants
     world: World
     n: int
-    X_eval: Table
+    X_eval: Matrix
     classes: Array | None  # set when probabilities are wanted
     seed: int
 
@@ -94,7 +94,7 @@ def decompose(
     X_test = world.inputs(check_count(n_test, "n_test", least=2), np.random.default_rng([seed, 0]))
     truth = world.expected(X_test)
     checked = _check_task(model, truth, loss)
-    sweep = Sweep.of(model, param, values)
+    sweep = Variants.of(model, param, values)
     classes = np.arange(truth.shape[1]) if truth.ndim == 2 else None
     wanted, voted = (classes, None) if checked.needs_probabilities else (None, classes)
     experiment = Experiment(sweep, world, 0, as_table(X_test), wanted, seed)
@@ -122,7 +122,7 @@ def decompose(
 def predictions(
     model: Estimator,
     world: World,
-    X: Table,
+    X: Matrix,
     *,
     n: int,
     rounds: int = 20,
@@ -141,7 +141,7 @@ def predictions(
     (20, 3)
     """
     check_model(model)
-    sweep = Sweep.of(model, param, values)
+    sweep = Variants.of(model, param, values)
     experiment = Experiment(sweep, world, n, as_table(X), None, check_seed(random_state))
     batches = enumerate(_batches(check_count(rounds, "rounds")))
     fits = np.array([fit for batch, count in batches for fit in experiment.fits(batch, count)])

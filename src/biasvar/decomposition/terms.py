@@ -11,11 +11,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn import clone, config_context
 
-from biasvar import paths
-from biasvar.data import Array, Estimator
-from biasvar.losses import Loss
-from biasvar.parameters import check_sweep, describe, random_parts
-from biasvar.paths.job import Failure, Job
+from biasvar._engine import paths
+from biasvar._engine.metrics import Loss
+from biasvar._engine.parameters import check_sweep, describe, random_parts
+from biasvar._engine.paths.job import Failure, Job
+from biasvar._inputs import Array, Estimator
 
 DECOMPOSABLE = ("squared", "half_squared", "zero_one", "brier")
 
@@ -30,7 +30,7 @@ def check_decomposable(loss: Loss, classify: bool) -> None:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Variants:
     """A model, and the values of one parameter to fit it with; [None] if there is none."""
 
     model: Estimator

@@ -1,6 +1,6 @@
 """Pick the remedy to recommend, if any."""
 
-from biasvar.data import Array
+from biasvar._inputs import Array
 from biasvar.diagnosis.trials import Outcome
 from biasvar.diagnosis.uncertainty import LEVEL, Sample
 

@@ -9,7 +9,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.preprocessing import MaxAbsScaler, SplineTransformer, StandardScaler
 
-from biasvar.data import Data
+from biasvar._inputs import Data
 from biasvar.diagnosis.preparation import MAX_DENSE_WIDTH, Features
 from biasvar.diagnosis.recipes import Recipe, call
 from biasvar.diagnosis.remedies import Change, Sweep, squares

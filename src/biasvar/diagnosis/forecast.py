@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from biasvar._inputs import check_count
 from biasvar.curves import Curve
-from biasvar.data import check_count
 from biasvar.diagnosis.uncertainty import LEVEL
 
 # Fitted on simulated problems. From five times the training rows, the log of the error falls by

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from biasvar._engine.splits import runs_forward
 from biasvar.diagnosis.leaks import leaks
-from biasvar.splits import runs_forward
 
 Splits = Sequence[tuple[np.ndarray, np.ndarray]]
 

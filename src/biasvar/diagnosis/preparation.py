@@ -12,9 +12,9 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
-from biasvar.data import Estimator, Table
+from biasvar._engine.study import Study
+from biasvar._inputs import Estimator, Matrix
 from biasvar.diagnosis.recipes import Recipe, call
-from biasvar.resampling import Study
 
 # These add capacity, so they belong to the model: another family should not inherit them.
 EXPANDERS = (
@@ -92,16 +92,16 @@ def cleaning_steps(study: Study) -> tuple[Recipe, ...]:
     return tuple(steps)
 
 
-def _table(study: Study) -> Table:
+def _table(study: Study) -> Matrix:
     X = study.jobs[0].X if study.jobs else study.data.X
     return X if sparse.issparse(X) or isinstance(X, pd.DataFrame) else np.asarray(X)
 
 
-def _text_columns(X: Table) -> list[int]:
+def _text_columns(X: Matrix) -> list[int]:
     if isinstance(X, pd.DataFrame):
         return [i for i, dtype in enumerate(X.dtypes) if dtype.kind not in "biuf"]
     return _text_columns(pd.DataFrame(X).infer_objects()) if X.dtype.kind not in "biuf" else []
 
 
-def _has_gaps(X: Table) -> bool:
+def _has_gaps(X: Matrix) -> bool:
     return bool(np.any(pd.isna(X.data if sparse.issparse(X) else np.asarray(X))))

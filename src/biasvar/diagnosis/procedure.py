@@ -12,8 +12,12 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
 
+from biasvar._engine.metrics import RowLoss
+from biasvar._engine.progress import progress
+from biasvar._engine.splits import make_splits, usual_rows
+from biasvar._engine.study import Scores, Study
+from biasvar._inputs import Array, Estimator, Matrix, check_amount
 from biasvar.curves import Curve, learning_curve
-from biasvar.data import Array, Estimator, Table, check_amount
 from biasvar.diagnosis import pitfalls
 from biasvar.diagnosis.choice import choose, winners
 from biasvar.diagnosis.forecast import Forecast
@@ -24,10 +28,6 @@ from biasvar.diagnosis.trials import Outcome, Trials
 from biasvar.diagnosis.uncertainty import Sample
 from biasvar.diagnosis.variance import variance
 from biasvar.diagnosis.verdict import EXACT, Evidence, advise, judge
-from biasvar.losses import RowLoss
-from biasvar.progress import progress
-from biasvar.resampling import Scores, Study
-from biasvar.splits import make_splits, usual_rows
 
 MIN_ROWS = 10
 # On few rows the luck of one shuffle can pick the winner, and fits are cheap.
@@ -38,7 +38,7 @@ CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 
 def diagnose(
     model: Estimator,
-    X: Table,
+    X: Matrix,
     y: Any,
     *,
     target_error: float | None = None,

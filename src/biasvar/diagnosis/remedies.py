@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.tree import BaseDecisionTree
 
-from biasvar.data import Estimator
+from biasvar._inputs import Estimator
 from biasvar.diagnosis.preparation import Features
 from biasvar.diagnosis.recipes import Recipe, call, last_step
 from biasvar.diagnosis.settings import Setting, settings

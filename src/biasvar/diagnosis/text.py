@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from biasvar.printing import short_number
+from biasvar._printing import short_number
 
 TRIALS_PRINTED = 6
 

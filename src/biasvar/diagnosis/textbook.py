@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from biasvar.data import Estimator, Table
+from biasvar._engine.study import Study
+from biasvar._inputs import Estimator, Matrix
 from biasvar.diagnosis.preparation import Features
 from biasvar.diagnosis.procedure import constant_losses
 from biasvar.diagnosis.remedies import model_settings, squares
 from biasvar.diagnosis.result import Verdict
 from biasvar.diagnosis.uncertainty import Sample
-from biasvar.resampling import Study
 
 WIDE_GAP = 0.25  # as a share of the validation error
 HIGH_TRAINING_ERROR = 0.25  # as a share of the constant predictor's
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     recommended: Any
 
 
-def textbook_rule(model: Estimator, X: Table, y: Any, *, random_state: int = 0) -> Reading:
+def textbook_rule(model: Estimator, X: Matrix, y: Any, *, random_state: int = 0) -> Reading:
     """Diagnose from the training and validation errors alone, and try nothing.
 
     A wide gap is variance, and moves the model's main setting towards simpler. A high training

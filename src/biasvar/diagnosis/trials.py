@@ -10,17 +10,17 @@ from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from biasvar._engine.metrics import LOSSES, Loss
+from biasvar._engine.parameters import as_values
+from biasvar._engine.study import Scores, Study
+from biasvar._inputs import Array, Estimator
 from biasvar.curves import Curve
-from biasvar.data import Array, Estimator
 from biasvar.diagnosis.families import families
 from biasvar.diagnosis.preparation import Features, cleaning_steps, preparing_steps
 from biasvar.diagnosis.recipes import Recipe, call, chain, changed, first_steps, with_keyword
 from biasvar.diagnosis.remedies import Change, Sweep, added_steps, model_settings
 from biasvar.diagnosis.settings import Setting
 from biasvar.diagnosis.uncertainty import Sample
-from biasvar.losses import LOSSES, Loss
-from biasvar.parameters import as_values
-from biasvar.resampling import Scores, Study
 
 BLEND_SIZE = 3
 

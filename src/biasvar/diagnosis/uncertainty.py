@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from biasvar.data import Array
-from biasvar.resampling import Study
-from biasvar.splits import runs_forward
+from biasvar._engine.splits import runs_forward
+from biasvar._engine.study import Study
+from biasvar._inputs import Array
 
 LEVEL = 0.90  # of every interval
 CAPS = (1, 0.98, 0.9)  # quantiles

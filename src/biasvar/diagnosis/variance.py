@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from biasvar.data import Estimator
-from biasvar.resampling import Scores, Study
-from biasvar.splits import nested_order
+from biasvar._engine.splits import nested_order
+from biasvar._engine.study import Scores, Study
+from biasvar._inputs import Estimator
 
 # A changed label is often no worse than the one it replaces. Fitted on simulated problems.
 COST_OF_DISAGREEING = 0.5

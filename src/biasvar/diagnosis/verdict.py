@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from biasvar._printing import short_number as number
 from biasvar.diagnosis.result import Trial, Verdict
-from biasvar.printing import short_number as number
 
 # As shares of the validation error; all were tuned on simulated problems.
 SURE_ROOM = 0.09  # a good fit has less room for improvement than this, beyond doubt

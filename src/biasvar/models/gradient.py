@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar.data import Array, check_amount, check_count
+from biasvar._inputs import Array, check_amount, check_count
 
 Link = Callable[[Array], Array]
 

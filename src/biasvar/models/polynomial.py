@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar.data import Array, check_amount, check_count
+from biasvar._inputs import Array, check_amount, check_count
 
 EPSILON = np.finfo(float).eps
 BLOCK_ROWS = 480

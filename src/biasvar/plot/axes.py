@@ -13,9 +13,9 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import IdentityTransform
 
-from biasvar.data import Array
+from biasvar._inputs import Array
+from biasvar._printing import cell
 from biasvar.plot import style
-from biasvar.printing import cell
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

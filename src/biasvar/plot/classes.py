@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from biasvar.data import Estimator
+from biasvar._inputs import Estimator
 from biasvar.plot.axes import label_y, named_like, new_axes, styled
 from biasvar.plot.style import BLUE, INK, PROBABILITY, VERMILLION
 from biasvar.worlds import World

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from biasvar._inputs import Array
+from biasvar._printing import cell
 from biasvar.curves import SIZE, Curve
-from biasvar.data import Array
 from biasvar.decomposition.result import LABELS, Decomposition
 from biasvar.plot.axes import (
     footnote,
@@ -18,7 +19,6 @@ from biasvar.plot.axes import (
     styled,
 )
 from biasvar.plot.style import INK, LOOKS, SKY
-from biasvar.printing import cell
 
 NAMES = LABELS | {"total": "error"}
 TERM_LOOKS = LOOKS | {

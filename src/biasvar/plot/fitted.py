@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from biasvar.data import Array, Estimator
+from biasvar._inputs import Array, Estimator
 from biasvar.decomposition import predictions
 from biasvar.plot.axes import label_lines, label_y, named_like, new_axes, styled
 from biasvar.plot.style import BLUE, FAINT, GREY, INK, LOOKS, PURPLE, SKY, WIDTH

@@ -7,9 +7,9 @@ from math import floor, log10
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from biasvar import plot
+from biasvar._printing import short_number
 from biasvar.diagnosis.result import Diagnosis
 from biasvar.plot import style
-from biasvar.printing import short_number
 from biasvar.report.figures import svg
 from biasvar.report.plain import by_topic
 from biasvar.table.problem import Decision

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from biasvar.data import Array, Data, Estimator
+from biasvar._inputs import Array, Data, Estimator
 
 RowLoss = Callable[[Array, Array], Any]
 SMALLEST_PROBABILITY = np.finfo(float).eps  # keeps the log loss finite

@@ -8,8 +8,8 @@ from sklearn import ensemble
 from sklearn.base import is_classifier
 from sklearn.utils.validation import validate_data
 
-from biasvar.data import Array, Estimator, take
-from biasvar.paths.job import Job
+from biasvar._engine.paths.job import Job
+from biasvar._inputs import Array, Estimator, take
 
 FORESTS = (
     ensemble.RandomForestRegressor,

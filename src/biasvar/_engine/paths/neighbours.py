@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from biasvar.data import Array, Estimator
-from biasvar.paths.job import Job
+from biasvar._engine.paths.job import Job
+from biasvar._inputs import Array, Estimator
 
 
 def applies(model: Estimator, param: str | None) -> bool:

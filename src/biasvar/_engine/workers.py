@@ -9,7 +9,7 @@ import joblib
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from biasvar.progress import progress
+from biasvar._engine.progress import progress
 
 Result = TypeVar("Result")
 Caught = dict[tuple[type[Warning], str], None]  # each warning once, in the order raised

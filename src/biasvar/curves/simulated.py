@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from biasvar.curves import SIZE, Curve
-from biasvar.data import Array, Estimator, check_count, check_seed, stack
-from biasvar.losses import RowLoss
-from biasvar.parameters import as_values, check_sweep
-from biasvar.resampling import Study
+from biasvar._engine.metrics import RowLoss
+from biasvar._engine.parameters import as_values, check_sweep
+from biasvar._engine.study import Study
+from biasvar._inputs import Array, Estimator, check_count, check_seed, stack
+from biasvar.curves.result import SIZE, Curve
 from biasvar.worlds import World
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing, get_tags
 
 Array = NDArray[Any]
-Table = Any  # an array, a DataFrame or a sparse matrix, with one row an example
+Matrix = Any  # an array, a DataFrame or a sparse matrix, with one row an example
 Estimator = Any  # whatever follows scikit-learn's conventions
 
 
@@ -20,14 +20,14 @@ Estimator = Any  # whatever follows scikit-learn's conventions
 class Data:
     """Checked rows. `classes` is None for regression; `groups` are integer codes."""
 
-    X: Table
+    X: Matrix
     y: Array
     groups: Array | None
     classes: Array | None
     pairwise: bool = False  # X is a kernel or distance matrix, so its columns are rows too
 
 
-def check_data(model: Estimator, X: Table, y: Any, groups: Any = None) -> Data:
+def check_data(model: Estimator, X: Matrix, y: Any, groups: Any = None) -> Data:
     """Bring the data into one form, or refuse it with the cause. Nothing is changed in place."""
     tags = check_model(model)
     table, target = as_table(X), _column(y, "y")
@@ -87,7 +87,7 @@ def check_seed(random_state: int | None) -> int:
     return check_count(random_state, "random_state", least=0)
 
 
-def as_table(X: Table) -> Table:
+def as_table(X: Matrix) -> Matrix:
     """Keep frames and sparse matrices as they are; a flat list of numbers is one feature."""
     if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f":
         return X
@@ -105,7 +105,7 @@ def as_table(X: Table) -> Table:
     return table
 
 
-def take(X: Table, rows: Array | slice, axis: int = 0) -> Table:
+def take(X: Matrix, rows: Array | slice, axis: int = 0) -> Matrix:
     """Rows (or columns) by position. A slice of an array is a view."""
     if not isinstance(X, np.ndarray):
         if isinstance(rows, slice):
@@ -117,7 +117,7 @@ def take(X: Table, rows: Array | slice, axis: int = 0) -> Table:
     return X.take(rows, axis) if X.flags.c_contiguous or axis else X[rows]
 
 
-def stack(tables: Sequence[Table]) -> Table:
+def stack(tables: Sequence[Matrix]) -> Matrix:
     """Tables of one kind, one below the other."""
     if hasattr(tables[0], "iloc"):
         from pandas import concat
@@ -126,7 +126,7 @@ def stack(tables: Sequence[Table]) -> Table:
     return sparse.vstack(tables) if sparse.issparse(tables[0]) else np.concatenate(tables)
 
 
-def private_copy(X: Table) -> Table:
+def private_copy(X: Matrix) -> Matrix:
     """A copy that an estimator may overwrite, as those with `copy=False` do."""
     return X.copy() if hasattr(X, "copy") else copy.deepcopy(X)
 
@@ -164,7 +164,7 @@ def _column(values: Any, name: str) -> Array:
     return np.array([str(value) for value in column])
 
 
-def _check_aligned(X: Table, other: Any, name: str, rows: int) -> None:
+def _check_aligned(X: Matrix, other: Any, name: str, rows: int) -> None:
     if len(other) != rows:
         raise ValueError(f"X has {rows} rows but {name} has {len(other)}: the lengths must agree.")
     if hasattr(X, "iloc") and hasattr(other, "iloc") and not X.index.equals(other.index):
@@ -186,7 +186,7 @@ def _classes(y: Array) -> Array:
     return classes
 
 
-def _check_features(model: Estimator, tags: Any, X: Table) -> None:
+def _check_features(model: Estimator, tags: Any, X: Matrix) -> None:
     """Refuse text or gaps, where the model's own tags can be trusted to rule them out."""
     trusted = type(model).__module__.startswith(("sklearn.", "biasvar."))
     wraps = any(hasattr(model, name) for name in ("steps", "estimator", "estimators", "regressor"))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from biasvar.data import Array, Estimator
+from biasvar._inputs import Array, Estimator
 
 
 def check_sweep(model: Estimator, param: str | None, values: Any) -> list[Any]:

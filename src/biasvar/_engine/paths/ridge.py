@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import lapack
 from sklearn.linear_model import LinearRegression, Ridge
 
-from biasvar.data import Array, Estimator
-from biasvar.paths.job import Job
+from biasvar._engine.paths.job import Job
+from biasvar._inputs import Array, Estimator
 
 # Below this reciprocal condition number, a Gram matrix keeps too few digits to match a refit.
 LEAST_RCOND = 1e-9

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from biasvar.data import Array, Estimator
+from biasvar._engine.paths.job import Job
+from biasvar._inputs import Array, Estimator
 from biasvar.models.polynomial import Basis, Polynomial, factorise, solve
-from biasvar.paths.job import Job
 
 WORST_CONDITION = 1e9  # beyond it, rounding would part these answers from a refit's
 

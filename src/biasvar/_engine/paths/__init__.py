@@ -15,9 +15,9 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from biasvar.data import Array, Estimator, private_copy
-from biasvar.paths import ensembles, neighbours, polynomial, ridge
-from biasvar.paths.job import Failure, Job, is_finite, refit
+from biasvar._engine.paths import ensembles, neighbours, polynomial, ridge
+from biasvar._engine.paths.job import Failure, Job, is_finite, refit
+from biasvar._inputs import Array, Estimator, private_copy
 
 FAST_PATHS = (ridge, polynomial, neighbours, ensembles)
 

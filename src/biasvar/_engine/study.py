@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from biasvar import paths, workers
-from biasvar.data import Array, Data, Estimator, check_data, check_seed, take
-from biasvar.losses import Loss, RowLoss, check_loss
-from biasvar.parameters import check_sweep, seeded
-from biasvar.paths.job import Failure, Job
-from biasvar.splits import Split, make_splits, nested_order, runs_forward
+from biasvar._engine import paths, workers
+from biasvar._engine.metrics import Loss, RowLoss, check_loss
+from biasvar._engine.parameters import check_sweep, seeded
+from biasvar._engine.paths.job import Failure, Job
+from biasvar._engine.splits import Split, make_splits, nested_order, runs_forward
+from biasvar._inputs import Array, Data, Estimator, check_data, check_seed, take
 
 # Closed-form fits on fewer numbers than this finish before a worker could be handed them.
 SMALL_JOB = 10**7

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
-from biasvar.data import Array, Data, check_count, check_seed, first_seen_codes
+from biasvar._inputs import Array, Data, check_count, check_seed, first_seen_codes
 
 Split = tuple[Array, Array]  # positions of the training rows and of the validation rows
 

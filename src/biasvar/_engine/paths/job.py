@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from biasvar.data import Array, Estimator, Table, private_copy, take
+from biasvar._inputs import Array, Estimator, Matrix, private_copy, take
 
 
 @dataclass(frozen=True)
 class Job:
     """Fit on X and y, then predict X_eval: probabilities over `classes` if those are given."""
 
-    X: Table
+    X: Matrix
     y: Array
-    X_eval: Table
+    X_eval: Matrix
     classes: Array | None = None
     pairwise: bool = False
     newest_first: bool = False  # a prefix is put back in time order before it is fitted
@@ -42,7 +42,7 @@ class Job:
             return None
         return X.astype(float, copy=False), X_eval.astype(float, copy=False)
 
-    def lend(self, X: Table) -> Table:
+    def lend(self, X: Matrix) -> Matrix:
         """X in a form that a model cannot spoil: a read-only view of an array, or a copy."""
         if self.writable or not isinstance(X, np.ndarray):
             return private_copy(X)
