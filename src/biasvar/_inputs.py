@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import _safe_indexing, get_tags
 
+from biasvar._errors import InputError
+
 Array = NDArray[Any]
 Matrix = Any  # an array, a DataFrame or a sparse matrix, with one row an example
 Estimator = Any  # whatever follows scikit-learn's conventions
@@ -25,33 +27,46 @@ class Data:
     groups: Array | None
     classes: Array | None
     pairwise: bool = False  # X is a kernel or distance matrix, so its columns are rows too
+    weights: Array | None = None
+    group_labels: Any = None  # the groups as the caller gave them, for splitters
+    y_form: Array | None = None  # an empty array with the type and columns of the caller's y
 
 
-def check_data(model: Estimator, X: Matrix, y: Any, groups: Any = None) -> Data:
+def check_data(
+    model: Estimator, X: Matrix, y: Any, groups: Any = None, sample_weight: Any = None
+) -> Data:
     """Bring the data into one form, or refuse it with the cause. Nothing is changed in place."""
     tags = check_model(model)
     table, target = as_table(X), _column(y, "y")
     rows = table.shape[0]
     if rows == 0 or 0 in table.shape:
-        raise ValueError(f"X is empty: its shape is {table.shape}.")
+        raise InputError(f"X is empty: its shape is {table.shape}.")
     _check_aligned(X, y, "y", rows)
+    codes = labels = weights = None
     if groups is not None:
         codes = first_seen_codes(_column(groups, "groups"))
         _check_aligned(X, groups, "groups", rows)
+        labels = (
+            groups if hasattr(groups, "iloc") and groups.ndim == 1 else np.ravel(np.asarray(groups))
+        )
+    if sample_weight is not None:
+        weights = check_weights(sample_weight, rows)
+        _check_aligned(X, sample_weight, "sample_weight", rows)
+    form = np.empty((0, *np.shape(y)[1:]), target.dtype)
     _check_features(model, tags, table)
     if tags.estimator_type == "classifier":
         classes = _classes(target)
     elif target.dtype.kind in "biuf":
         classes, target = None, target.astype(float, copy=False)
     else:
-        raise ValueError(
+        raise InputError(
             f"{type(model).__name__} predicts numbers, but y holds values such as "
             f"{target[0].item()!r}. Use a classifier, or convert y to numbers."
         )
     pairwise = tags.input_tags.pairwise
     if pairwise and table.shape != (rows, rows):
-        raise ValueError(f"A precomputed kernel or distance must be square, not {table.shape}.")
-    return Data(table, target, None if groups is None else codes, classes, pairwise)
+        raise InputError(f"A precomputed kernel or distance must be square, not {table.shape}.")
+    return Data(table, target, codes, classes, pairwise, weights, labels, form)
 
 
 def check_model(model: Estimator) -> Any:
@@ -67,17 +82,44 @@ def check_model(model: Estimator) -> Any:
     return get_tags(model)
 
 
+def check_weights(sample_weight: Any, rows: int) -> Array:
+    """One finite weight an example, none negative and not all zero."""
+    weights = _column(sample_weight, "sample_weight")
+    if len(weights) != rows:
+        raise InputError(f"X has {rows} rows but sample_weight has {len(weights)}.")
+    if weights.dtype.kind not in "biuf" or weights.min() < 0:
+        raise InputError("sample_weight must hold numbers, none of them negative.")
+    if not weights.any():
+        raise InputError("Every weight in sample_weight is zero.")
+    return weights.astype(float, copy=False)
+
+
+def is_native(model: Estimator) -> bool:
+    """Whether the model's class is scikit-learn's or ours, so that its habits are known."""
+    return type(model).__module__.partition(".")[0] in ("sklearn", "biasvar")
+
+
+def is_count(value: Any, least: int = 1) -> bool:
+    return (
+        isinstance(value, int | np.integer) and not isinstance(value, bool) and bool(value >= least)
+    )
+
+
+def is_amount(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < np.inf
+
+
 def check_count(value: Any, name: str, least: int = 1) -> int:
     """A whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if not is_count(value, least):
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
 
 def check_amount(value: Any, name: str) -> None:
     """Refuse anything but a finite number that is zero or more."""
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise ValueError(f"{name} must be zero or a positive number, not {value!r}.")
+    if not is_amount(value):
+        raise InputError(f"{name} must be zero or a positive number, not {value!r}.")
 
 
 def check_seed(random_state: int | None) -> int:
@@ -93,11 +135,13 @@ def as_table(X: Matrix) -> Matrix:
         return X
     if sparse.issparse(X):
         return X.tocsr()
+    if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
+        raise TypeError("X is a lazy frame. Call its collect() first.")
     if hasattr(X, "columns"):
         return X
     table = np.asarray(X)
     if table.ndim == 0:
-        raise ValueError(f"X must be a table with one row an example, not {X!r}.")
+        raise InputError(f"X must be a table with one row an example, not {X!r}.")
     if table.dtype.kind in "US":  # keep the numbers in a mixed list as numbers
         return np.asarray(X, dtype=object)
     if table.ndim == 1 and table.dtype.kind in "biuf":
@@ -142,7 +186,7 @@ def _column(values: Any, name: str) -> Array:
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
     if column.ndim != 1:
-        raise ValueError(f"{name} must hold one value a row, but its shape is {column.shape}.")
+        raise InputError(f"{name} must hold one value a row, but its shape is {column.shape}.")
     if column.dtype.kind in "fc":
         missing = ~np.isfinite(column)
     elif column.dtype.kind in "OM" or (column.dtype.kind == "U" and isinstance(values, list)):
@@ -152,7 +196,7 @@ def _column(values: Any, name: str) -> Array:
     else:
         return column
     if missing.any():
-        raise ValueError(
+        raise InputError(
             f"{name} is missing (NaN) or infinite in {missing.sum()} of {len(column)} rows, "
             f"first at position {missing.argmax()}. Drop those rows or fill them in."
         )
@@ -166,12 +210,12 @@ def _column(values: Any, name: str) -> Array:
 
 def _check_aligned(X: Matrix, other: Any, name: str, rows: int) -> None:
     if len(other) != rows:
-        raise ValueError(f"X has {rows} rows but {name} has {len(other)}: the lengths must agree.")
+        raise InputError(f"X has {rows} rows but {name} has {len(other)}: the lengths must agree.")
     if hasattr(X, "iloc") and hasattr(other, "iloc") and not X.index.equals(other.index):
         same_labels = X.index.is_unique and X.index.isin(other.index).all()
         # A plain 0, 1, 2... index says nothing about which row is which.
         if same_labels and not any(type(v.index).__name__ == "RangeIndex" for v in (X, other)):
-            raise ValueError(
+            raise InputError(
                 f"X and {name} have the same index in different orders. Align them with "
                 f"{name}.loc[X.index], or pass {name}.to_numpy() to pair rows by position."
             )
@@ -179,33 +223,32 @@ def _check_aligned(X: Matrix, other: Any, name: str, rows: int) -> None:
 
 def _classes(y: Array) -> Array:
     if y.dtype.kind == "f" and (y != np.round(y)).any():
-        raise ValueError("The model is a classifier, but y is continuous. Use a regressor.")
+        raise InputError("The model is a classifier, but y is continuous. Use a regressor.")
     classes = np.unique(y)
     if len(classes) < 2:
-        raise ValueError(f"y has only one class, {classes[0].item()!r}: a classifier needs two.")
+        raise InputError(f"y has only one class, {classes[0].item()!r}: a classifier needs two.")
     return classes
 
 
 def _check_features(model: Estimator, tags: Any, X: Matrix) -> None:
     """Refuse text or gaps, where the model's own tags can be trusted to rule them out."""
-    trusted = type(model).__module__.startswith(("sklearn.", "biasvar."))
     wraps = any(hasattr(model, name) for name in ("steps", "estimator", "estimators", "regressor"))
-    if not trusted or wraps or tags.no_validation or tags.input_tags.string:
+    if not is_native(model) or wraps or tags.no_validation or tags.input_tags.string:
         return
     name = type(model).__name__
+    if hasattr(X, "columns") and getattr(model, "categorical_features", None) is not None:
+        return
     if hasattr(X, "iloc"):
-        if getattr(model, "categorical_features", None) is not None:
-            return
         for column, dtype in X.dtypes.items():
             if dtype.kind == "O" and any(isinstance(value, str) for value in X[column]):
-                raise ValueError(
+                raise InputError(
                     f"Column {column!r} holds text, which {name} cannot use. Encode it in a "
                     "pipeline, with ColumnTransformer and OneHotEncoder."
                 )
         X = X.select_dtypes("number").to_numpy(float, na_value=np.nan)
     values = X.data if sparse.issparse(X) else np.asarray(X)
     if values.dtype.kind == "f" and not tags.input_tags.allow_nan and not np.isfinite(values).all():
-        raise ValueError(
+        raise InputError(
             f"X has missing (NaN) or infinite values, which {name} cannot use. Fill them in "
             "inside a pipeline, with SimpleImputer."
         )

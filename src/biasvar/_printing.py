@@ -1,9 +1,34 @@
 """Results as a small table, for a terminal and for a notebook."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from math import floor, log10
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Display:
+    """How a metric is quoted: as the error itself, or as a score that is `top` less the error."""
+
+    label: str
+    top: float | None = None
+
+    @property
+    def rises(self) -> bool:
+        """Whether a higher quoted value is better."""
+        return self.top is not None
+
+    @property
+    def error_label(self) -> str:
+        """What the error is, such as "1 − AUC"."""
+        if self.top is None:
+            return self.label
+        return f"{self.top:g} − {self.label}" if self.top else f"−{self.label}"
+
+    def quote(self, error: Any) -> Any:
+        """The quoted value of an error, or the error of a quoted value."""
+        return error if self.top is None else self.top - error
 
 
 def cell(value: Any) -> str:

@@ -14,7 +14,7 @@ from typing import NoReturn
 from biasvar.table.options import MODELS, Options, TableError
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
-LOSSES = ("squared", "half_squared", "absolute", "zero_one", "balanced", "log", "brier")
+LOSSES = ("squared", "half_squared", "absolute", "poisson", "zero_one", "balanced", "log", "brier")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from biasvar._engine.parameters import seeded
+from biasvar._engine.seeds import seeded
 from biasvar.table.layout import read_table
 from biasvar.table.options import MODELS, Options, TableError
 from biasvar.table.problem import pose

@@ -175,7 +175,7 @@ def test_memory_does_not_grow_with_rounds():
         (KNeighborsRegressor(15), LINEAR, {}, "failed on a training set.*n_neighbors"),
         (LogisticRegression(), LINEAR, {}, "gives probabilities"),
         (Ridge(), bv.worlds.disc(), {}, "noise_sd"),
-        (Ridge(), LINEAR, {"loss": "absolute"}, "decomposes for squared"),
+        (Ridge(), LINEAR, {"loss": "absolute"}, "built-in loss 'squared'"),
         (Ridge(), LINEAR, {"rounds": 1}, "rounds"),
         (Ridge(), bv.World(lambda X: 1.0, LINEAR.inputs, 1), {}, "each row"),
         (Ridge(), bv.World(LINEAR.truth, LINEAR.inputs), {}, "probabilities"),

@@ -12,18 +12,21 @@ from sklearn.base import clone, is_classifier
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import has_fit_parameter
 
 import biasvar as bv
 from biasvar._engine import paths
+from biasvar._engine.examples import Examples
 from biasvar._engine.paths.job import Job
+from biasvar._engine.responses import PROBABILITIES, Response
 
 KINDS = ("plain", "wide", "collinear", "badly scaled", "far from zero", "tied", "float32")
 
 
-def make_job(kind, seed, model, probabilities=False):
+def make_job(kind, seed, model, probabilities=False, weighted=False):
     rng = np.random.default_rng([seed, KINDS.index(kind)])
     X = rng.normal(size=(80, 70 if kind == "wide" else 4))
     y = X[:, 0] + X[:, 1] ** 2 + rng.normal(size=80)
@@ -40,13 +43,19 @@ def make_job(kind, seed, model, probabilities=False):
     if is_classifier(model):
         y = np.array(["c", "a", "d"])[np.digitize(y, [0.3, 1.5])]
     # One class, "b", is never seen in training.
-    return Job(X[30:], y[30:], X, np.array(list("abcd")) if probabilities else None)
+    response = Response(PROBABILITIES, np.array(list("abcd"))) if probabilities else Response()
+    weights = rng.choice([0, 0.3, 1, 4], 50, p=[0.1, 0.3, 0.3, 0.3]) if weighted else None
+    return Job(Examples(X[30:], y[30:], weights), X, response)
 
 
 def refit(model, job):
     """The answer of scikit-learn alone."""
-    fitted = clone(model).fit(job.X, job.y)
-    if job.classes is None:
+    weights = {} if job.train.weights is None else {"sample_weight": job.train.weights}
+    if isinstance(model, Pipeline) and weights:
+        steps = [name for name, step in model.steps if has_fit_parameter(step, "sample_weight")]
+        weights = {f"{name}__sample_weight": job.train.weights for name in steps}
+    fitted = clone(model).fit(job.X, job.y, **weights)
+    if job.response.classes is None:
         return fitted.predict(job.X_eval)
     return np.insert(fitted.predict_proba(job.X_eval), 1, 0, axis=1)
 
@@ -77,7 +86,9 @@ def test_ridge_over_its_penalty(kind, seed):
         solver=["auto", "cholesky", "svd", "lsqr"],
     )
     model = Ridge(positive=True) if seed == 5 else Ridge(**settings)
-    assert_path_is_exact(model, "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, seed, model))
+    assert_path_is_exact(
+        model, "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, seed, model, weighted=seed % 2)
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -96,7 +107,7 @@ def test_ridge_on_many_training_sets(kind, model, alphas):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_ridge_on_many_rows(monkeypatch, kind):
-    monkeypatch.setattr(paths.ridge, "MANY_ROWS", 10)
+    monkeypatch.setattr(paths.centred, "MANY_ROWS", 10)
     monkeypatch.setattr(paths.ridge, "BLOCK", 200)
     assert_path_is_exact(Ridge(), "alpha", [10, 0, 1e-8, 0.01, 1e6], make_job(kind, 0, Ridge()))
 
@@ -116,20 +127,20 @@ def test_ridge_on_many_rows(monkeypatch, kind):
         bv.Polynomial(2, 0.1),
     ],
 )
-def test_linear_models_over_their_rows(kind, model):
-    job, sizes = make_job(kind, 0, model), [2, 4, 5, 20, 50]
+@pytest.mark.parametrize("weighted", [False, True])
+def test_linear_models_over_their_rows(kind, model, weighted):
+    job, sizes = make_job(kind, 0, model, weighted=weighted), [2, 4, 5, 20, 50]
     with warnings.catch_warnings(action="ignore"):
         for size, ours in zip(sizes, paths.over_sizes(model, sizes, job), strict=True):
-            assert_same(
-                ours, refit(model, Job(job.X[:size], job.y[:size], job.X_eval[: 30 + size]))
-            )
+            assert_same(ours, refit(model, Job(job.train[:size], job.X_eval[: 30 + size])))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("penalty", [0, 0.5])
-def test_polynomials_over_degree_and_penalty(kind, penalty):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_polynomials_over_degree_and_penalty(kind, penalty, weighted):
     model = bv.Polynomial(2, penalty)
-    job = make_job(kind, 0, model)
+    job = make_job(kind, 0, model, weighted=weighted)
     assert_path_is_exact(model, "degree", [2, 0, 1] if kind == "wide" else [3, 0, 1, 2, 4], job)
     assert_path_is_exact(model, "penalty", [1, 0, 0.001], job)
 
@@ -172,7 +183,8 @@ def test_ensembles_over_their_size(kind, model):
     model = clone(model).set_params(random_state=0)
     param = "max_iter" if "Hist" in type(model).__name__ else "n_estimators"
     probabilities = is_classifier(model) and kind in ("wide", "collinear")
-    assert_path_is_exact(model, param, [4, 1, 2], make_job(kind, 0, model, probabilities))
+    job = make_job(kind, 0, model, probabilities, weighted=kind in ("collinear", "badly scaled"))
+    assert_path_is_exact(model, param, [4, 1, 2], job)
 
 
 def test_forests_take_sparse_and_missing_values():
@@ -180,7 +192,7 @@ def test_forests_take_sparse_and_missing_values():
     job = make_job("plain", 0, model)
     for form in (sparse.csr_array, lambda X: np.where(X > 1, np.nan, X)):
         assert_path_is_exact(
-            model, "n_estimators", [1, 3], Job(form(job.X), job.y, form(job.X_eval))
+            model, "n_estimators", [1, 3], Job(Examples(form(job.X), job.y), form(job.X_eval))
         )
 
 
@@ -225,3 +237,53 @@ def test_fast_paths_are_taken_on_ordinary_data(monkeypatch, model, param):
     assert len(list(paths.over_values(model, param, [1, 2, 3], job))) == 3
     if param.endswith("alpha"):
         assert len(list(paths.over_sizes(model, [10, 50], job))) == 2
+
+
+def test_small_ridge_jobs_are_solved_together(monkeypatch):
+    monkeypatch.setattr(paths, "over_values", lambda *_: pytest.fail("they were solved singly"))
+    assert bv.decompose(Ridge(), bv.worlds.linear([1, 2]), n=20, rounds=40).variance > 0
+
+
+@pytest.mark.parametrize("function", ["over_values", "over_sizes", "over_jobs"])
+def test_a_bug_in_a_fast_path_is_not_hidden(monkeypatch, function):
+    def bug(*_):
+        raise ValueError("our bug")
+
+    monkeypatch.setattr(paths.ridge, function, bug)
+    world = bv.worlds.linear([1, 2])
+    X, y = world.sample(30, 0)
+    run = {
+        "over_values": lambda: bv.validation_curve(Ridge(), X, y, param="alpha", values=[1]),
+        "over_sizes": lambda: bv.learning_curve(Ridge(), X, y),
+        "over_jobs": lambda: bv.decompose(Ridge(), world, n=20),
+    }
+    with pytest.raises(ValueError, match=r"^our bug$"):
+        run[function]()
+
+
+@pytest.mark.parametrize(
+    ("model", "param"),
+    [
+        (Ridge(), "alpha"),
+        (bv.Polynomial(), "degree"),
+        (KNeighborsRegressor(), "n_neighbors"),
+        (ensemble.RandomForestRegressor(), "n_estimators"),
+    ],
+)
+def test_a_hyperparameter_that_a_path_does_not_know_makes_it_step_aside(monkeypatch, model, param):
+    assert paths.has_fast_path(model, param)
+    known = paths.job._hyperparameters
+    monkeypatch.setattr(paths.job, "_hyperparameters", lambda kind: known(kind) | {"novelty"})
+    assert not paths.has_fast_path(model, param)
+
+
+@pytest.mark.skipif(
+    "categorical_features" not in ensemble.RandomForestRegressor().get_params(),
+    reason="forests take categories from scikit-learn 1.10",
+)
+def test_forests_with_native_categories():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(1, 4, 80), rng.normal(size=80)])
+    y = np.array([0, 5, -5, 9])[X[:, 0].astype(int)] + rng.normal(size=80)
+    model = ensemble.RandomForestRegressor(categorical_features=[0], random_state=0)
+    assert_path_is_exact(model, "n_estimators", [1, 3], Job(Examples(X[30:], y[30:]), X))

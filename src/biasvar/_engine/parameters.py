@@ -1,14 +1,17 @@
-"""Checking and seeding a model's parameters, always on a copy."""
+"""Checks on a model's hyperparameters and on the values to try for one of them."""
 
 import copy
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
+from inspect import signature
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator
 
+from biasvar._engine.estimators import is_estimator
+from biasvar._engine.failures import ModelError
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Estimator
 
 
@@ -16,20 +19,14 @@ def check_sweep(model: Estimator, param: str | None, values: Any) -> list[Any]:
     """The values to try, once the model is known to accept them. [None] if nothing is swept."""
     if param is None:
         if values is not None:
-            raise ValueError("values needs param, the name of the parameter that takes them.")
+            raise InputError("values needs param, the name of the parameter that takes them.")
         _validate(model)
         return [None]
-    params = model.get_params()
-    if param not in params:
-        nested = [name for name in params if name.endswith(f"__{param}")]
-        near = nested or get_close_matches(str(param), params, n=1)
-        hint = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(params)}."
-        raise ValueError(f"{type(model).__name__} has no parameter {param!r}. {hint}")
+    owner, name = _owner(model, param)
     if isinstance(values, str) or not isinstance(values, Iterable) or not (values := list(values)):
-        raise ValueError(f"values must list at least one value for {param}, not {values!r}.")
+        raise InputError(f"values must list at least one value for {param}, not {values!r}.")
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
-    owner, _, name = param.rpartition("__")
-    trial = copy.copy(params[owner] if owner else model)
+    trial = copy.copy(owner)
     # Numbers of one type are allowed over an interval, so its ends speak for them all.
     numbers = {type(value) for value in values} in ({int}, {float})
     for value in (np.min(values).item(), np.max(values).item()) if numbers else values:
@@ -50,23 +47,38 @@ def describe(param: str | None, value: Any) -> str:
     return "the model" if param is None else f"{param}={value!r}"
 
 
-def seeded(model: Estimator, seed: int) -> Estimator:
-    """An unfitted copy of the model, with each unset `random_state` set."""
-    model = clone(model)
-    unset = [part for part in random_parts(model) if part.random_state is None]
-    for offset, part in enumerate(unset):  # or the members of an ensemble could be identical
-        part.random_state = seed + offset
-    return model
-
-
-def random_parts(model: Estimator) -> list[Estimator]:
-    """The model and the estimators inside it, so far as they take a `random_state`."""
+def _owner(model: Estimator, param: str) -> tuple[Estimator, str]:
+    """The estimator that a hyperparameter belongs to, and its name there."""
     params = model.get_params()
-    owners = [name.rpartition("__") for name in params]
-    parts = [params.get(owner, model) for owner, _, name in owners if name == "random_state"]
-    return [part for part in parts if hasattr(part, "random_state")]
+    path, _, name = str(param).rpartition("__")
+    holder = params.get(path)
+    # In skorch, `module__units` goes to the constructor of the class in `module`.
+    passed_on = param in params or (isinstance(holder, type) and _takes(holder, name))
+    if path in params and not is_estimator(holder) and passed_on:
+        return _owner(model, path)[0], f"{path.rpartition('__')[2]}__{name}"
+    owner = holder if path else model
+    # CatBoost lists only the hyperparameters that were set.
+    if is_estimator(owner) and (param in params or _takes(type(owner), name)):
+        return owner, name
+    nested = [known for known in params if known.endswith(f"__{param}")]
+    near = nested or get_close_matches(str(param), params, n=1)
+    hint = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(params) or 'none set'}."
+    raise ModelError(f"{type(model).__name__} has no parameter {param!r}. {hint}")
+
+
+def _takes(kind: type, name: str) -> bool:
+    argument = signature(kind).parameters.get(name)
+    return argument is not None and argument.kind != argument.VAR_KEYWORD
 
 
 def _validate(model: Estimator) -> None:
-    with suppress(AttributeError):  # not every estimator declares its constraints
-        model._validate_params()
+    check = getattr(type(model), "_validate_params", None)
+    # scikit-learn's own check, which every estimator inherits, needs declared constraints.
+    declared = check is not BaseEstimator._validate_params or hasattr(
+        model, "_parameter_constraints"
+    )
+    if check is not None and declared:
+        try:
+            model._validate_params()
+        except ValueError as refusal:
+            raise ModelError(str(refusal)) from None

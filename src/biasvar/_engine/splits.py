@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
+from biasvar._engine.failures import model_errors
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Data, check_count, check_seed, first_seen_codes
 
 Split = tuple[Array, Array]  # positions of the training rows and of the validation rows
@@ -26,11 +28,11 @@ def split_rows(
     """
     n = check_count(n, "n")
     if min(fractions) <= 0 or not np.isclose(sum(fractions), 1):
-        raise ValueError(f"The fractions must be positive and sum to 1, not {tuple(fractions)}.")
+        raise InputError(f"The fractions must be positive and sum to 1, not {tuple(fractions)}.")
     order = np.random.default_rng(check_seed(random_state)).permutation(n)
     parts = np.split(order, np.round(np.cumsum(fractions)[:-1] * n).astype(int))
     if not all(len(part) for part in parts):
-        raise ValueError(f"{n} rows are too few to split as {tuple(fractions)}.")
+        raise InputError(f"{n} rows are too few to split as {tuple(fractions)}.")
     return tuple(parts)
 
 
@@ -42,16 +44,22 @@ def make_splits(cv: Any, data: Data, seed: int) -> list[Split]:
         if getattr(cv, "random_state", 0) is None:
             cv = copy.copy(cv)
             cv.random_state = seed
-        cv = cv.split(data.X, data.y, data.groups)
+        with model_errors():
+            cv = list(cv.split(data.X, data.y, data.group_labels))
     splits = [_checked(pair, data) for pair in cv]
     if not splits:
-        raise ValueError("cv gave no splits. A generator can be used only once: make it a list.")
+        raise InputError("cv gave no splits. A generator can be used only once: make it a list.")
     return splits
 
 
 def runs_forward(splits: Sequence[Split]) -> bool:
-    """Whether training always precedes validation, as it does for rows in time order."""
-    return all(train.max() < validation.min() for train, validation in splits)
+    """Whether the splits are those of a time series: each trains on what precedes its own period.
+
+    One hold-out says nothing about time, even if it is the last rows.
+    """
+    starts = [validation.min() for _, validation in splits]
+    precede = all(train.max() < start for (train, _), start in zip(splits, starts, strict=True))
+    return precede and len(set(starts)) > 1
 
 
 def nested_order(rows: Array, data: Data, rng: np.random.Generator) -> Array:
@@ -72,17 +80,17 @@ def nested_order(rows: Array, data: Data, rng: np.random.Generator) -> Array:
     return rows[place.argsort(kind="stable")]
 
 
-def usual_rows(splits: list[Split]) -> int:
+def usual_rows(splits: list[Split], in_time: bool) -> int:
     """The training rows that every split has or, where they grow in time, half of the splits."""
     lengths = sorted(len(train) for train, _ in splits)
-    return lengths[len(lengths) // 2] if runs_forward(splits) else lengths[0]
+    return lengths[len(lengths) // 2] if in_time else lengths[0]
 
 
 def _folds(folds: int, data: Data, seed: int) -> list[Split]:
     n, rng = len(data.y), np.random.default_rng(seed)
     units, name = (n, "rows") if data.groups is None else (data.groups.max() + 1, "groups")
     if folds > units:
-        raise ValueError(f"There are more folds ({folds}) than {name} ({units}).")
+        raise InputError(f"There are more folds ({folds}) than {name} ({units}).")
     # Rows stay shuffled within a fold, for models that hold out their own last rows.
     order = rng.permutation(n).astype(np.min_scalar_type(-max(n, 2**16)))
     codes = None if data.classes is None else first_seen_codes(data.y)[order]
@@ -102,20 +110,20 @@ def _folds(folds: int, data: Data, seed: int) -> list[Split]:
 def _checked(pair: Any, data: Data) -> Split:
     n = len(data.y)
     if not hasattr(pair, "__len__") or len(pair) != 2:
-        raise ValueError("Each item of cv must be a pair: (training rows, validation rows).")
+        raise InputError("Each item of cv must be a pair: (training rows, validation rows).")
     train, validation = (np.asarray(rows) for rows in pair)
     train, validation = (np.flatnonzero(r) if r.dtype == bool else r for r in (train, validation))
     for rows in (train, validation):
         if rows.size == 0:
-            raise ValueError("A split in cv has no training rows or no validation rows.")
+            raise InputError("A split in cv has no training rows or no validation rows.")
         if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
-            raise ValueError(f"Splits in cv must list row positions from 0 to {n - 1}.")
+            raise InputError(f"Splits in cv must list row positions from 0 to {n - 1}.")
     trained = np.zeros(n, dtype=bool)
     trained[train] = True
     if trained[validation].any():
-        raise ValueError("A split in cv has the same row in both training and validation.")
+        raise InputError("A split in cv has the same row in both training and validation.")
     if data.groups is not None and np.isin(data.groups[validation], data.groups[train]).any():
-        raise ValueError(
+        raise InputError(
             "cv puts rows of one group in both training and validation. Pass a number of "
             "folds or a splitter that keeps groups whole, such as GroupKFold."
         )

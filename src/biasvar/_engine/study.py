@@ -3,16 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import prod
+from math import isfinite, prod
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from biasvar._engine import paths, workers
-from biasvar._engine.metrics import Loss, RowLoss, check_loss
-from biasvar._engine.parameters import check_sweep, seeded
-from biasvar._engine.paths.job import Failure, Job
+from biasvar._engine.estimators import is_estimator, unfitted
+from biasvar._engine.examples import Examples
+from biasvar._engine.failures import Failure, ModelError
+from biasvar._engine.metrics import Metric, RowLoss, check_loss, weighted_mean
+from biasvar._engine.parameters import check_sweep
+from biasvar._engine.paths.job import Job
+from biasvar._engine.routing import check_takes_weights
+from biasvar._engine.scorers import Scoring, check_scoring
+from biasvar._engine.seeds import seeded
 from biasvar._engine.splits import Split, make_splits, nested_order, runs_forward
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Data, Estimator, check_data, check_seed, take
 
 # Closed-form fits on fewer numbers than this finish before a worker could be handed them.
@@ -25,7 +32,8 @@ class Scores:
     """Errors with shape (values, splits). A value that failed on any split is NaN throughout.
 
     `failures` maps such a value's position to the reason. With `keep=True`, `predictions[i][s]`
-    and `losses[i][s]` hold value i's answers for the validation rows of split s.
+    is value i's response to the validation rows of split s and, if the metric has a per-row form,
+    `losses[i][s]` is their losses.
     """
 
     train: Array
@@ -44,13 +52,14 @@ class _Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Study:
-    """Checked data, splits and a loss, on which any number of models can be compared."""
+    """Checked data, splits and a metric, on which any number of models can be compared."""
 
     data: Data
     splits: list[Split]
-    loss: Loss
+    metric: Metric
     n_jobs: int | None = None
     seed: int = 0
+    in_time: bool = False  # the splits are those of a time series
     jobs: Sequence[Job] = ()  # one a split, once `prepared`
 
     @classmethod
@@ -63,22 +72,40 @@ class Study:
         cv: Any = 5,
         groups: Any = None,
         loss: str | RowLoss | None = None,
+        scoring: Scoring | None = None,
+        sample_weight: Any = None,
         n_jobs: int | None = None,
         random_state: int | None = 0,
     ) -> Self:
         """Check everything that can be checked without fitting."""
-        data, seed = check_data(model, X, y, groups), check_seed(random_state)
-        checked = check_loss(loss, model, data)
-        return cls(data, make_splits(cv, data, seed), checked, n_jobs, seed)
+        if loss is not None and scoring is not None:
+            raise InputError("Pass either loss or scoring, but not both.")
+        data, seed = check_data(model, X, y, groups, sample_weight), check_seed(random_state)
+        if scoring is None:
+            metric = check_loss(loss, model, data)
+        else:
+            metric = check_scoring(scoring, model, data)
+        splits = make_splits(cv, data, seed)
+        return cls(data, splits, metric, n_jobs, seed, runs_forward(splits))
 
     def prepared(self, steps: Sequence[Estimator]) -> Self:
-        """The study with these transformers fitted once on each split's training rows.
+        """The study with these transformers and samplers fitted once on each training set.
 
         Scoring a model on the result equals scoring a pipeline of the steps and that model.
         """
+        if self.data.weights is not None:
+            check_takes_weights(steps)
         jobs = self.jobs or [self.job(t, np.concatenate([v, t])) for t, v in self.splits]
-        steps = [seeded(step, self.seed) for step in steps]
-        return replace(self, jobs=[paths.transformed(steps, job) for job in jobs])
+        steps = [seeded(step, self.seed) for step in steps if step not in (None, "passthrough")]
+        return replace(self, jobs=[job.after(steps) for job in jobs])
+
+    def with_probabilities(self) -> Self:
+        """The study with the same metric, but asking a classifier for its probabilities."""
+        if self.data.classes is None:
+            return self
+        metric = self.metric.with_probabilities()
+        jobs = [replace(job, response=metric.response) for job in self.jobs]
+        return replace(self, metric=metric, jobs=jobs)
 
     def over_values(
         self,
@@ -91,7 +118,10 @@ class Study:
     ) -> Scores:
         """Score each value of `param`, or just the model. `train=False` skips training errors."""
         values = check_sweep(model, param, values)
-        values = [seeded(v, self.seed) if hasattr(v, "get_params") else v for v in values]
+        values = [seeded(v, self.seed) if is_estimator(v) else v for v in values]
+        if not any(map(is_estimator, values)):  # or else the part at fault may be replaced
+            self.metric.check_model(model)
+        self._check_weights(model, param, values)
         if paths.has_fast_path(model, param):
             shares = 1
         elif paths.shares_steps(model, param):
@@ -107,9 +137,10 @@ class Study:
     ) -> Scores:
         """Score the model on nested training sets of the given sizes, in rising order."""
         if self.jobs:
-            raise ValueError("Each size must fit its own preparation: use the study unprepared.")
+            raise RuntimeError("Each size must fit its own preparation: use the study unprepared.")
         check_sweep(model, None, None)
-        recent = order == "recent" or (order is None and runs_forward(self.splits))
+        self._check_weights(model, None, [None])
+        recent = order == "recent" or (order is None and self.in_time)
         rng, splits, least = np.random.default_rng([self.seed, 1]), [], 1
         for rows, validation in self.splits:
             if recent:
@@ -122,7 +153,8 @@ class Study:
         shares = 1 if paths.is_closed_form(model, None) else len(sizes)
         path = partial(_over_sizes, seeded(model, self.seed), least, recent)
         small = self.is_small(model, None)
-        return replace(self, splits=splits)._score(path, sizes, shares, small)
+        in_time = recent or (self.in_time and order == "first")
+        return replace(self, splits=splits, in_time=in_time)._score(path, sizes, shares, small)
 
     def is_small(self, model: Estimator, param: str | None) -> bool:
         """Whether the work is too small to be worth sending to a worker."""
@@ -138,8 +170,18 @@ class Study:
             X = take(data.X, train)
         if data.pairwise:
             X, X_eval = take(X, train, axis=1), take(X_eval, train, axis=1)
-        classes = data.classes if self.loss.needs_probabilities else None
-        return Job(X, data.y[train], X_eval, classes, data.pairwise)
+        weights = None if data.weights is None else data.weights[train]
+        groups = None if data.group_labels is None else np.asarray(data.group_labels)[train]
+        examples = Examples(X, data.y[train], weights, groups, self.in_time)
+        return Job(examples, X_eval, self.metric.response, data.pairwise, y_form=data.y_form)
+
+    def _check_weights(self, model: Estimator, param: str | None, values: Sequence[Any]) -> None:
+        if self.data.weights is None:
+            return
+        if param is None or not any(map(is_estimator, values)):
+            return check_takes_weights(model)
+        for value in values:
+            check_takes_weights(unfitted(model).set_params(**{param: value}))
 
     def _score(
         self,
@@ -169,6 +211,7 @@ class Study:
                 errors[0, i, s], errors[1, i, s] = score.train, score.validation
                 if keep:
                     kept[0][i].append(score.prediction)
+                if score.losses is not None:
                     kept[1][i].append(score.losses)
         errors[:, list(failures)] = np.nan
         return Scores(errors[0], errors[1], dict(sorted(failures.items())), *kept)
@@ -179,26 +222,30 @@ class Study:
         """Validation and training rows are predicted in one call, in that order."""
         ((rows, validation),) = self.splits
         evaluate = np.concatenate([validation, rows]) if train else validation
-        y, held, classes = self.data.y[evaluate], len(validation), self.data.classes
-        scores: list[_Score | Failure] = []
+        y, held = self.data.y[evaluate], len(validation)
+        weights = None if self.data.weights is None else self.data.weights[evaluate]
         job = self.jobs[0] if self.jobs else self.job(rows, evaluate)
         if self.jobs and not train:
             job = replace(job, X_eval=take(job.X_eval, slice(held)))
-        for prediction in path(values, job):
-            if isinstance(prediction, Failure):
-                scores.append(prediction)
-                continue
-            losses = self.loss(y[:held], prediction[:held], classes)
-            error, train_error = losses.sum() / held, 0.0
-            if train:
-                seen = self.loss(y[held : len(prediction)], prediction[held:], classes)
-                train_error = seen.sum() / len(seen)
-            if not np.isfinite(error + train_error):
-                scores.append(Failure(f"the {self.loss.label} was NaN or infinite"))
-                continue
-            rows_kept = (prediction[:held].copy(), losses) if keep else (None, None)
-            scores.append(_Score(train_error if train else np.nan, error, *rows_kept))
-        return scores
+
+        def judge(response: Array, part: slice) -> tuple[float, Array | None]:
+            given = y[part], response[part], None if weights is None else weights[part]
+            losses = None if self.metric.per_row is None else self.metric.losses(*given)
+            error = self.metric(*given) if losses is None else weighted_mean(losses, given[2])
+            if not isfinite(error):
+                raise ModelError(f"the {self.metric.display.label} was NaN or infinite")
+            return error, losses
+
+        def score(response: Array) -> _Score | Failure:
+            try:
+                error, losses = judge(response, slice(held))
+                train_error = judge(response, slice(held, len(response)))[0] if train else np.nan
+            except ModelError as problem:
+                return Failure(str(problem))
+            kept = (response[:held].copy(), losses) if keep else (None, None)
+            return _Score(train_error, error, *kept)
+
+        return [r if isinstance(r, Failure) else score(r) for r in path(values, job)]
 
 
 def _over_sizes(
@@ -208,4 +255,5 @@ def _over_sizes(
     usable = [size for size in sizes if size >= least]
     for _ in range(len(sizes) - len(usable)):
         yield Failure(f"it takes {least} rows to hold every class")
-    yield from paths.over_sizes(model, usable, replace(job, newest_first=recent))
+    if usable:
+        yield from paths.over_sizes(model, usable, replace(job, newest_first=recent))

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
 
+from biasvar._engine.failures import ModelError
 from biasvar._engine.metrics import RowLoss
 from biasvar._engine.parameters import as_values, check_sweep, describe
-from biasvar._engine.splits import runs_forward, usual_rows
+from biasvar._engine.scorers import Scoring
+from biasvar._engine.splits import usual_rows
 from biasvar._engine.study import Scores, Study
+from biasvar._errors import InputError
 from biasvar._inputs import Estimator, Matrix, check_count
 from biasvar.curves.result import SIZE, Curve
 
@@ -27,6 +30,8 @@ def validation_curve(
     cv: Any = 5,
     groups: Any = None,
     loss: str | RowLoss | None = None,
+    scoring: Scoring | None = None,
+    sample_weight: Any = None,
     n_jobs: int | None = None,
     random_state: int | None = 0,
 ) -> Curve:
@@ -48,6 +53,11 @@ def validation_curve(
         Rows with one label never straddle training and validation.
     loss : str or function, optional
         As for `error`. The default is ``"squared"``, or ``"zero_one"`` for a classifier.
+    scoring : str or scorer, optional
+        Any scikit-learn scorer, in place of `loss`. The curve still holds errors: a negated loss
+        is negated back, a score whose best is 1 becomes 1 − score, and any other is negated.
+    sample_weight : array, optional
+        One weight an example, for every fit and every score.
     n_jobs : int, optional
         Workers, through joblib. The answer does not depend on it.
     random_state : int
@@ -61,7 +71,16 @@ def validation_curve(
     2
     """
     study = Study.of(
-        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+        model,
+        X,
+        y,
+        cv=cv,
+        groups=groups,
+        loss=loss,
+        scoring=scoring,
+        sample_weight=sample_weight,
+        n_jobs=n_jobs,
+        random_state=random_state,
     )
     values = check_sweep(model, param, values)
     return _curve(study, study.over_values(model, param, values), param, values, [])
@@ -77,6 +96,8 @@ def learning_curve(
     cv: Any = 5,
     groups: Any = None,
     loss: str | RowLoss | None = None,
+    scoring: Scoring | None = None,
+    sample_weight: Any = None,
     n_jobs: int | None = None,
     random_state: int | None = 0,
 ) -> Curve:
@@ -91,8 +112,8 @@ def learning_curve(
         rows to all of them. Of splits that run forward in time, only those long enough for the
         largest size are used, which by default is the later half.
     order : {"shuffled", "recent", "first"}, optional
-        Which training rows a size takes. The default is ``"recent"`` if training always
-        precedes validation, and ``"shuffled"`` otherwise: groups arrive whole, and every
+        Which training rows a size takes. The default is ``"recent"`` for the splits of a
+        time series, and ``"shuffled"`` otherwise: groups arrive whole, and every
         subset holds every class.
 
     Examples
@@ -103,23 +124,38 @@ def learning_curve(
     (3, 5)
     """
     if order not in ORDERS:
-        raise ValueError(f"order must be one of {ORDERS}, not {order!r}.")
+        raise InputError(f"order must be one of {ORDERS}, not {order!r}.")
     study = Study.of(
-        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+        model,
+        X,
+        y,
+        cv=cv,
+        groups=groups,
+        loss=loss,
+        scoring=scoring,
+        sample_weight=sample_weight,
+        n_jobs=n_jobs,
+        random_state=random_state,
     )
+    return curve_over_sizes(study, model, sizes, order)
+
+
+def curve_over_sizes(
+    study: Study, model: Estimator, sizes: Any = None, order: str | None = None
+) -> Curve:
+    """The learning curve of a model in a study."""
     lengths = sorted(len(train) for train, _ in study.splits)
-    forward = runs_forward(study.splits)
     if sizes is None:
-        most = usual_rows(study.splits)
+        most = usual_rows(study.splits, study.in_time)
         least = max(most // 10, 5, 0 if study.data.classes is None else len(study.data.classes))
         sizes = np.geomspace(min(least, most), most, 8).round().astype(int)
     if np.ndim(sizes) != 1 or not len(sizes):
-        raise ValueError(f"sizes must list at least one row count, not {sizes!r}.")
+        raise InputError(f"sizes must list at least one row count, not {sizes!r}.")
     # Whole floats, as from np.linspace, are counts too; 1.0 is more likely a fraction.
     counts = (int(s) if s > 1 and s == int(s) else s for s in np.asarray(sizes).tolist())
     sizes = sorted({check_count(size, "Each of sizes, a row count,") for size in counts})
-    if sizes[-1] > (most := lengths[-1] if forward else lengths[0]):
-        raise ValueError(f"The size {sizes[-1]} is more than the {most} training rows of a split.")
+    if sizes[-1] > (most := lengths[-1] if study.in_time else lengths[0]):
+        raise InputError(f"The size {sizes[-1]} is more than the {most} training rows of a split.")
     usable, notes = [split for split in study.splits if len(split[0]) >= sizes[-1]], []
     if len(usable) < len(lengths):
         notes.append(
@@ -134,16 +170,16 @@ def _curve(study: Study, scores: Scores, param: str, values: list[Any], notes: l
     name = "size" if param == SIZE else param
     failed = [f"{describe(name, values[i])} failed: {why}" for i, why in scores.failures.items()]
     if len(failed) == len(values):
-        raise ValueError(f"No fit succeeded on every split. {failed[-1]}")
+        raise ModelError(f"No fit succeeded on every split. {failed[-1]}")
     left_out = [f"Left out, because {failure}" for failure in failed]
     if left_out:
         warnings.warn("\n".join(left_out), FitFailedWarning, stacklevel=3)
     good = [i for i in range(len(values)) if i not in scores.failures]
-    return Curve(
+    return Curve.of_errors(
         as_values([values[i] for i in good]),
         scores.train[good],
         scores.validation[good],
         param,
-        study.loss.label,
+        study.metric.display,
         (*notes, *left_out),
     )

@@ -8,6 +8,7 @@ import numpy as np
 from biasvar._engine.metrics import RowLoss
 from biasvar._engine.parameters import as_values, check_sweep
 from biasvar._engine.study import Study
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Estimator, check_count, check_seed, stack
 from biasvar.curves.result import SIZE, Curve
 from biasvar.worlds import World
@@ -36,7 +37,7 @@ def world_curve(
     3
     """
     if np.ndim(n) and param is not None:
-        raise ValueError("Sweep either the size n or a parameter, but not both.")
+        raise InputError("Sweep either the size n or a parameter, but not both.")
     seed, values = check_seed(random_state), check_sweep(model, param, values)
     sizes = np.atleast_1d(n).tolist()
     train: list[Array] = []
@@ -51,8 +52,10 @@ def world_curve(
         study = Study.of(model, X, y, cv=cv, loss=loss, random_state=seed)
         scores = study.over_values(model, param, values if param else None)
         for reason in scores.failures.values():
-            raise ValueError(f"A fit on {size} rows failed. {reason}")
+            raise InputError(f"A fit on {size} rows failed. {reason}")
         train.extend(scores.train)
         validation.extend(scores.validation)
     swept = as_values(values if param else sizes)
-    return Curve(swept, np.array(train), np.array(validation), param or SIZE, study.loss.label)
+    return Curve.of_errors(
+        swept, np.array(train), np.array(validation), param or SIZE, study.metric.display
+    )

@@ -11,6 +11,7 @@ from biasvar._engine import workers
 from biasvar._engine.parameters import as_values
 from biasvar._engine.splits import nested_order
 from biasvar._engine.study import Study
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Data, Estimator, Matrix, check_count
 from biasvar.decomposition.result import Decomposition, Estimate
 from biasvar.decomposition.terms import Variants, check_decomposable, tally, terms
@@ -58,18 +59,18 @@ def decompose_data(
     study = Study.of(
         model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
     )
-    check_decomposable(study.loss, study.data.classes is not None)
+    check_decomposable(study.metric, study.data.classes is not None)
     sweep = Variants.of(model, param, values)
     rows = min(len(train) for train, _ in study.splits)
     n = max(rows // 4, 1) if n is None else check_count(n, "n")
     if 2 * n > rows:
-        raise ValueError(f"Two disjoint subsets of n={n} do not fit in {rows} training rows.")
+        raise InputError(f"Two disjoint subsets of n={n} do not fit in {rows} training rows.")
     each = max(2, ceil(check_count(rounds, "rounds", least=2) / len(study.splits)))
     tasks = [
         partial(_split_terms, replace(study, splits=[split]), sweep, n, each, number)
         for number, split in enumerate(study.splits)
     ]
-    done = list(workers.run(tasks, n_jobs, "fitting", small=study.is_small(model, param)))
+    done = workers.run(tasks, n_jobs, "fitting", small=study.is_small(model, param))
     estimates = {}
     for name in done[0][0]:
         if name != "noise":  # zero, since the labels stood in for the truth
@@ -77,7 +78,9 @@ def decompose_data(
             term = f"{name}_plus_noise" if name.startswith("bias") else name
             estimates[term] = Estimate(points, np.empty((len(points), 0)))
     swept = None if param is None else as_values(sweep.values)
-    return Decomposition(estimates, n, sum(f for _, f in done), study.loss.label, param, swept)
+    return Decomposition(
+        estimates, n, sum(f for _, f in done), study.metric.display.label, param, swept
+    )
 
 
 def _split_terms(
@@ -88,7 +91,7 @@ def _split_terms(
     truth = data.y[validation]
     if data.classes is not None:
         truth = (truth[:, None] == data.classes).astype(float)
-    voted = data.classes if study.loss.name == "zero_one" else None
+    voted = data.classes if study.metric.counts_mistakes else None
     rng = np.random.default_rng([study.seed, 1, number])
     votes: Any = 0
     sums: dict[str, Any] = {}
@@ -101,10 +104,10 @@ def _split_terms(
         if voted is not None:  # a few fits cannot settle the main prediction, so votes are pooled
             votes += total
             continue
-        for name, points in terms(study.loss, total, len(subsets), truth, 0).items():
+        for name, points in terms(study.metric, total, len(subsets), truth, 0).items():
             sums[name] = sums.get(name, 0) + len(subsets) * points
     if voted is not None:
-        means = terms(study.loss, votes, fitted, truth, 0)
+        means = terms(study.metric, votes, fitted, truth, 0)
     else:
         means = {name: points / fitted for name, points in sums.items()}
     return {name: points.mean(axis=1) for name, points in means.items()}, fitted
@@ -120,5 +123,5 @@ def _disjoint(train: Array, data: Data, n: int, rng: np.random.Generator) -> lis
         subsets.append(rows[:n])
         rows = rows[n:][data.groups[rows[n:]] != data.groups[rows[n - 1]]]
     if len(subsets) < 2:
-        raise ValueError(f"The groups are too few or too uneven for two subsets of n={n} rows.")
+        raise InputError(f"The groups are too few or too uneven for two subsets of n={n} rows.")
     return subsets

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from biasvar._errors import InputError
 from biasvar._inputs import Array
 from biasvar._printing import Printable, cell, plus_minus
 
@@ -88,7 +89,7 @@ class Decomposition(Printable):
     def best(self) -> Any:
         """The value with the lowest total, in a sweep."""
         if self.values is None:
-            raise ValueError("There is no best value, since nothing was swept.")
+            raise InputError("There is no best value, since nothing was swept.")
         return self.values.tolist()[self.total.argmin()]
 
     @property
@@ -111,7 +112,7 @@ class Decomposition(Printable):
             return list(result.terms), result.loss, result.rounds, total.points.shape[1]
 
         if design(self) != design(before):
-            raise ValueError("To be compared, results need the same loss, rounds and test rows.")
+            raise InputError("To be compared, results need the same loss, rounds and test rows.")
         changes = {
             name: Estimate(now.points - old.points, now.jackknife - old.jackknife)
             for (name, now), old in zip(self.terms.items(), before.terms.values(), strict=True)

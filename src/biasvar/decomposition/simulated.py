@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from biasvar._engine import paths, workers
-from biasvar._engine.metrics import Loss, check_loss
+from biasvar._engine.examples import Examples
+from biasvar._engine.metrics import Metric, check_loss
 from biasvar._engine.parameters import as_values
 from biasvar._engine.paths.job import Job
+from biasvar._engine.responses import Response
+from biasvar._errors import InputError
 from biasvar._inputs import (
     Array,
     Data,
@@ -36,13 +39,13 @@ class Experiment:
     world: World
     n: int
     X_eval: Matrix
-    classes: Array | None  # set when probabilities are wanted
+    response: Response
     seed: int
 
     def fits(self, batch: int, rounds: int) -> Iterator[list[Array]]:
         rng = np.random.Generator(np.random.SFC64([self.seed, 1, batch]))  # NumPy's quickest
         samples = (self.world.sample(self.n, rng) for _ in range(rounds))
-        jobs = (Job(X, y, self.X_eval, self.classes) for X, y in samples)
+        jobs = (Job(Examples(X, y), self.X_eval, self.response) for X, y in samples)
         return self.sweep.fit(jobs, [self.seed, 2, batch])
 
     def tally(self, batch: int, rounds: int, truth: Array, classes: Array | None) -> Array:
@@ -90,13 +93,13 @@ def decompose(
     seed, rounds = check_seed(random_state), check_count(rounds, "rounds", least=2)
     sizes = [check_count(size, "n") for size in np.atleast_1d(n).tolist()]
     if np.ndim(n) and (param is not None or not sizes):
-        raise ValueError("Sweep either one or more sizes n, or a parameter, but not both.")
+        raise InputError("Sweep either one or more sizes n, or a parameter, but not both.")
     X_test = world.inputs(check_count(n_test, "n_test", least=2), np.random.default_rng([seed, 0]))
     truth = world.expected(X_test)
     checked = _check_task(model, truth, loss)
     sweep = Variants.of(model, param, values)
     classes = np.arange(truth.shape[1]) if truth.ndim == 2 else None
-    wanted, voted = (classes, None) if checked.needs_probabilities else (None, classes)
+    wanted, voted = checked.over(classes).response, classes if checked.counts_mistakes else None
     experiment = Experiment(sweep, world, 0, as_table(X_test), wanted, seed)
     counts = _batches(rounds)
     tasks = [
@@ -105,18 +108,18 @@ def decompose(
         for batch, count in enumerate(counts)
     ]
     small = max(sizes) * rounds < 10**6 and paths.is_closed_form(model, param)
-    done = list(workers.run(tasks, n_jobs, "fitting", small=small))
+    done = workers.run(tasks, n_jobs, "fitting", small=small)
     # One tally a batch, with the sizes side by side where the values would be.
-    axis = 0 if checked.name == "zero_one" else 1
+    axis = 0 if checked.counts_mistakes else 1
     tallies = [np.concatenate(done[b :: len(counts)], axis) for b in range(len(counts))]
     noise = (world.noise_sd or 0) ** 2 if classes is None else 1 - (truth**2).sum(axis=1)
     estimates = _estimates(checked, tallies, counts, truth, noise)
     if np.ndim(n):
         return Decomposition(
-            estimates, np.array(sizes), rounds, checked.label, "n", np.array(sizes)
+            estimates, np.array(sizes), rounds, checked.display.label, "n", np.array(sizes)
         )
     swept = None if param is None else as_values(sweep.values)
-    return Decomposition(estimates, sizes[0], rounds, checked.label, param, swept)
+    return Decomposition(estimates, sizes[0], rounds, checked.display.label, param, swept)
 
 
 def predictions(
@@ -142,7 +145,7 @@ def predictions(
     """
     check_model(model)
     sweep = Variants.of(model, param, values)
-    experiment = Experiment(sweep, world, n, as_table(X), None, check_seed(random_state))
+    experiment = Experiment(sweep, world, n, as_table(X), Response(), check_seed(random_state))
     batches = enumerate(_batches(check_count(rounds, "rounds")))
     fits = np.array([fit for batch, count in batches for fit in experiment.fits(batch, count)])
     return fits[:, 0] if param is None else fits.swapaxes(0, 1)
@@ -152,10 +155,10 @@ def _batches(rounds: int) -> list[int]:
     return [len(range(batch, rounds, BATCHES)) for batch in range(min(BATCHES, rounds))]
 
 
-def _check_task(model: Estimator, truth: Array, loss: str | None) -> Loss:
+def _check_task(model: Estimator, truth: Array, loss: str | None) -> Metric:
     classify = check_model(model).estimator_type == "classifier"
     if classify != (truth.ndim == 2):
-        raise ValueError(
+        raise InputError(
             "A classifier needs a world whose truth gives probabilities and that has no "
             "noise_sd; a regressor needs one with a noise_sd."
         )
@@ -166,7 +169,7 @@ def _check_task(model: Estimator, truth: Array, loss: str | None) -> Loss:
 
 
 def _estimates(
-    loss: Loss, tallies: list[Array], counts: list[int], truth: Array, noise: Any
+    loss: Metric, tallies: list[Array], counts: list[int], truth: Array, noise: Any
 ) -> dict[str, Estimate]:
     total, rounds = np.sum(tallies, axis=0), sum(counts)
     whole = terms(loss, total, rounds, truth, noise)

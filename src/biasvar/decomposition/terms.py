@@ -9,23 +9,25 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn import clone, config_context
+from sklearn import config_context
 
 from biasvar._engine import paths
-from biasvar._engine.metrics import Loss
-from biasvar._engine.parameters import check_sweep, describe, random_parts
-from biasvar._engine.paths.job import Failure, Job
+from biasvar._engine.failures import Failure
+from biasvar._engine.metrics import Metric
+from biasvar._engine.parameters import check_sweep, describe
+from biasvar._engine.paths.job import Job
+from biasvar._engine.seeds import random_parts, seeded
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Estimator
 
-DECOMPOSABLE = ("squared", "half_squared", "zero_one", "brier")
 
-
-def check_decomposable(loss: Loss, classify: bool) -> None:
-    allowed = DECOMPOSABLE[2:] if classify else DECOMPOSABLE[:2]
-    if loss.name not in allowed:
-        kind = "classifier" if classify else "regressor"
-        raise ValueError(
-            f"A {kind}'s error decomposes for {' or '.join(allowed)}, not {loss.name}."
+def check_decomposable(loss: Metric, classify: bool) -> None:
+    by_votes = loss.counts_mistakes and not loss.balanced
+    if not (by_votes or loss.square_share) or loss.for_classes != classify:
+        allowed = "'zero_one' or 'brier'" if classify else "'squared' or 'half_squared'"
+        raise InputError(
+            f"A {'classifier' if classify else 'regressor'}'s error decomposes for the built-in "
+            f"loss {allowed}, and not for another loss or a function."
         )
 
 
@@ -39,7 +41,7 @@ class Variants:
 
     @classmethod
     def of(cls, model: Estimator, param: str | None, values: Any) -> Self:
-        return cls(clone(model), param, check_sweep(model, param, values))
+        return cls(seeded(model, 0), param, check_sweep(model, param, values))
 
     def fit(self, jobs: Iterator[Job], seed: Sequence[int]) -> Iterator[list[Array]]:
         """For each job, the predictions at every value, from a freshly seeded model."""
@@ -51,7 +53,7 @@ class Variants:
             fits = []
             for value, answer in zip(self.values, answers, strict=True):
                 if isinstance(answer, Failure):
-                    raise ValueError(
+                    raise InputError(
                         f"Fitting {describe(self.param, value)} failed on a training set, and an "
                         f"average without it would mislead. {answer.reason}"
                     )
@@ -88,16 +90,16 @@ def tally(fits: Iterable[list[Array]], truth: Array, classes: Array | None) -> A
     return np.array([first, second]) if classes is None else first
 
 
-def terms(loss: Loss, total: Array, rounds: float, truth: Array, noise: Any) -> dict[str, Array]:
+def terms(loss: Metric, total: Array, rounds: float, truth: Array, noise: Any) -> dict[str, Array]:
     """Each term at each value and test row, from a tally over this many rounds."""
-    if loss.name == "zero_one":
+    if loss.counts_mistakes:
         return _zero_one_terms(total / rounds, truth)
     mean_miss, mean_square = total / rounds
     # The spread of the fits inflates the square of their mean by variance / rounds.
     variance = (mean_square - mean_miss**2) * (rounds / (rounds - 1))
     if truth.ndim == 2:  # the Brier score adds over the classes
         mean_square, variance = mean_square.sum(axis=-1), variance.sum(axis=-1)
-    scale = 0.5 if loss.name == "half_squared" else 1
+    scale = loss.square_share or 1
     return {
         "bias2": scale * (mean_square - variance),
         "variance": scale * variance,

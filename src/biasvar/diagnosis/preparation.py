@@ -47,9 +47,7 @@ class Features:
         complete = numeric and not any(_has_gaps(table) for table in tables)
         rows = min(len(train) for train, _ in study.splits)
         width = X.shape[1] if X.ndim == 2 else 1
-        return cls(
-            rows, width, numeric, complete, sparse.issparse(X), study.loss.name == "balanced"
-        )
+        return cls(rows, width, numeric, complete, sparse.issparse(X), study.metric.balanced)
 
     @property
     def large(self) -> bool:

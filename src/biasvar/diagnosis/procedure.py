@@ -17,7 +17,8 @@ from biasvar._engine.progress import progress
 from biasvar._engine.splits import make_splits, usual_rows
 from biasvar._engine.study import Scores, Study
 from biasvar._inputs import Array, Estimator, Matrix, check_amount
-from biasvar.curves import Curve, learning_curve
+from biasvar.curves import Curve
+from biasvar.curves.observed import curve_over_sizes
 from biasvar.diagnosis import pitfalls
 from biasvar.diagnosis.choice import choose, winners
 from biasvar.diagnosis.forecast import Forecast
@@ -127,7 +128,7 @@ def diagnose(
         reason=reason,
         advice=advise(evidence, remedy, forecast.fall(4 * len(study.data.y)), warned=bool(found)),
         model=model,
-        loss=study.loss.name,
+        loss=study.metric.name,
         rows=len(study.data.y),
         features=int(np.prod(study.data.X.shape[1:])),
         splits=len(study.splits),
@@ -171,18 +172,9 @@ def _check(study: Study, target_error: Any) -> None:
 
 
 def _learning_curve(model: Estimator, study: Study) -> Curve:
-    most, data = usual_rows(study.splits), study.data
-    return learning_curve(
-        model,
-        data.X,
-        data.y,
-        sizes=[max(int(share * most), min(5, most)) for share in CURVE_SHARES],
-        cv=study.splits,
-        groups=data.groups,
-        loss=study.loss,
-        n_jobs=study.n_jobs,
-        random_state=study.seed,
-    )
+    most = usual_rows(study.splits, study.in_time)
+    sizes = [max(int(share * most), min(5, most)) for share in CURVE_SHARES]
+    return curve_over_sizes(study, model, sizes)
 
 
 def constant_losses(study: Study, sample: Sample) -> Array:
@@ -210,7 +202,7 @@ def _trial(outcome: Outcome, itself: Outcome, sample: Sample) -> Trial:
 
 
 def _class_errors(study: Study, sample: Sample, predictions: Array) -> dict[str, float]:
-    if study.data.classes is None or study.loss.needs_probabilities:
+    if study.data.classes is None or not study.metric.on_predictions:
         return {}
     y = study.data.y[sample.rows]
     shares = pd.Series(predictions != y).groupby(y).mean().sort_values(ascending=False)
@@ -227,7 +219,13 @@ def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool
         *pitfalls.column_pitfalls(X, data.y, classify, grouped=data.groups is not None),
         *pitfalls.duplicate_rows(data.X, data.y, study.splits),
         *pitfalls.time_order(X, data.y, classify, study.splits, list(misses)),
-        *(pitfalls.rare_classes(data.y, study.loss.name == "zero_one") if classify else []),
+        *(
+            pitfalls.rare_classes(
+                data.y, study.metric.counts_mistakes and not study.metric.balanced
+            )
+            if classify
+            else []
+        ),
         *([] if classify else pitfalls.wild_rows(data.y, sample.rows, [f.losses for f in fits])),
     ]
     return found if converged else [*found, pitfalls.NOT_CONVERGED]

@@ -10,7 +10,7 @@ from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
-from biasvar._engine.metrics import LOSSES, Loss
+from biasvar._engine.metrics import LOSSES, Metric
 from biasvar._engine.parameters import as_values
 from biasvar._engine.study import Scores, Study
 from biasvar._inputs import Array, Estimator
@@ -66,7 +66,7 @@ class Trials:
         prepared = _after(self.study, first_steps(model, kept))
         expanded = prepared.prepared([model[kept:-1]]) if kept < before_last else prepared
         cleaning = cleaning_steps(prepared)
-        clean = _with_probabilities(_after(prepared, cleaning))
+        clean = _after(prepared, cleaning).with_probabilities()
         features = Features.of(expanded)
         around = [
             sweep
@@ -137,7 +137,7 @@ class Trials:
             if sweep.param:
                 steps[sweep.swept] = with_keyword(steps[sweep.swept], sweep.param, value)
                 details.append(_describe(sweep.param, value))
-            if sweep.change is Change.FAMILY and self.study.loss.name == "balanced":
+            if sweep.change is Change.FAMILY and self.study.metric.balanced:
                 details.append("class weights")
             name = sweep.name + (f" ({', '.join(details)})" if details else "")
             outcome = self._outcome(name, sweep.change, chain(*head, *steps), scores, i)
@@ -171,7 +171,7 @@ class Trials:
         else:
             blend = call(VotingClassifier, named, voting="soft", weights=weights)
         average, recipe = total / len(picks), chain(*head, blend)
-        losses = np.concatenate([*self._losses(study.loss, average)])
+        losses = np.concatenate([*self._losses(study.metric, average)])
         self.searched.append((recipe.value, None, None))
         name, error = f"blend ({' + '.join(names)})", self.sample.mean(losses)
         guide = self._guide(study, average)
@@ -194,19 +194,19 @@ class Trials:
         return Outcome(name, change, recipe, losses, self.sample.mean(losses), predictions)
 
     def _guide(self, study: Study, predictions: Array) -> float:
-        if study.loss is self.study.loss:
-            return self.sample.mean(np.concatenate([*self._losses(study.loss, predictions)]))
+        if not study.metric.by_likeliest:
+            return self.sample.mean(np.concatenate([*self._losses(study.metric, predictions)]))
         y = study.data.y[self.sample.rows]
-        scores = LOSSES["brier"](y, predictions, study.data.classes)
-        if study.loss.name == "balanced":
+        scores = LOSSES["brier"].over(study.data.classes).losses(y, predictions)
+        if study.metric.balanced:
             _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
             scores = scores * (counts.mean() / counts)[codes]
         return self.sample.mean(scores)
 
-    def _losses(self, loss: Loss, predictions: Array) -> Iterator[Array]:
+    def _losses(self, loss: Metric, predictions: Array) -> Iterator[Array]:
         data, start = self.study.data, 0
         for _, rows in self.study.splits:
-            yield loss(data.y[rows], predictions[start : start + len(rows)], data.classes)
+            yield loss.losses(data.y[rows], predictions[start : start + len(rows)])
             start += len(rows)
 
     def _curve(self, param: str, values: list[Any], scores: Scores) -> Curve:
@@ -214,28 +214,13 @@ class Trials:
         good = [i for i in np.argsort(values) if i - 1 not in scores.failures]
         train = np.vstack([self.base.train, scores.train])[good]
         validation = np.vstack([self.base.validation, scores.validation])[good]
-        return Curve(as_values(values)[good], train, validation, param, self.study.loss.label)
+        return Curve.of_errors(
+            as_values(values)[good], train, validation, param, self.study.metric.display
+        )
 
 
 def _after(study: Study, steps: tuple[Recipe, ...]) -> Study:
     return study.prepared([step.value for step in steps]) if steps else study
-
-
-def _with_probabilities(study: Study) -> Study:
-    """The study with the same errors, but keeping class probabilities in place of labels."""
-    loss, classes = study.loss, study.data.classes
-    if classes is None or loss.needs_probabilities:
-        return study
-    per_row = partial(_loss_of_likeliest, loss, classes)
-    return replace(
-        study,
-        loss=replace(loss, per_row=per_row, needs_probabilities=True),
-        jobs=[replace(job, classes=classes) for job in study.jobs],
-    )
-
-
-def _loss_of_likeliest(loss: Loss, classes: Array, y: Array, probabilities: Array) -> Array:
-    return loss(classes[y], classes[probabilities.argmax(axis=1)])
 
 
 def _describe(param: str, value: Any) -> str:

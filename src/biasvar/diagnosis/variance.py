@@ -26,15 +26,15 @@ def variance(model: Estimator, study: Study, base: Scores) -> float:
     scores = replace(study, splits=halves).over_values(model, keep=True)
     if scores.failures:
         return gap / 2  # as it is for least squares and for neighbours
-    data, loss, spreads = study.data, study.loss, []
-    on_labels = data.classes is not None and not loss.needs_probabilities
+    data, loss, spreads = study.data, study.metric, []
+    on_labels = data.classes is not None and loss.on_predictions
     for i, (_, rows) in enumerate(study.splits):
         one, other = scores.predictions[0][2 * i : 2 * i + 2]
         losses = scores.losses[0][2 * i : 2 * i + 2]
         if on_labels:
             spreads.append(np.abs(losses[0] - losses[1]).mean() / 2)
         else:  # averaging two independent fits removes half the variance
-            averaged = loss(data.y[rows], (one + other) / 2, data.classes)
+            averaged = loss.losses(data.y[rows], (one + other) / 2)
             spreads.append(2 * (np.mean(losses) - averaged.mean()))
     half_gap = (scores.validation - scores.train).mean()
     shrinkage = np.clip(gap / half_gap, LEAST_SHRINKAGE, 1) if half_gap > 0 else 0.5

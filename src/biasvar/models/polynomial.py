@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from biasvar._inputs import Array, check_amount, check_count
+from biasvar._inputs import Array, check_amount, check_count, check_weights
 
 EPSILON = np.finfo(float).eps
 BLOCK_ROWS = 480
@@ -55,14 +55,18 @@ class Polynomial(RegressorMixin, BaseEstimator):
         check_count(self.degree, "degree", least=0)
         check_amount(self.penalty, "penalty")
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to rows X, of shape (rows, features), and targets y."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit to X, of shape (examples, features), and y. A weight of 2 counts an example twice."""
         self._validate_params()
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        if sample_weight is not None:
+            sample_weight = check_weights(sample_weight, len(y))
+        X, y, sample_weight = with_weight(X, y, sample_weight)
         self.basis_ = Basis.fit(X, self.degree, centre=self.penalty == 0)
-        R = factorise(self.basis_.expand(X), y)
-        (self.solution_,), _ = solve(R, len(y), len(self.basis_.terms), np.array([self.penalty]))
-        spread = np.linalg.norm(R[1:, 1:-1], axis=0) / np.sqrt(max(len(y) - 1, 1))
+        R = factorise(self.basis_.expand(X), y, sample_weight)
+        terms, penalties = len(self.basis_.terms), np.array([self.penalty])
+        (self.solution_,), _ = solve(R, len(y), terms, penalties, sample_weight)
+        spread = np.linalg.norm(R[1:, 1:-1], axis=0) / np.sqrt(_freedom(len(y), sample_weight) or 1)
         self.weights_ = self.solution_[1:] * spread
         return self
 
@@ -141,8 +145,24 @@ class Basis:
         return np.array(list(total.values()))
 
 
-def factorise(monomials: Array, y: Array) -> Array:
+def with_weight(
+    X: Array, y: Array, sample_weight: Array | None
+) -> tuple[Array, Array, Array | None]:
+    """The examples whose weight is above zero, since the others must not set the basis."""
+    if sample_weight is None or sample_weight.all():
+        return X, y, sample_weight
+    return X[sample_weight > 0], y[sample_weight > 0], sample_weight[sample_weight > 0]
+
+
+def _freedom(rows: int, sample_weight: Array | None) -> float:
+    """The divisor of a variance: the number of examples less one, or the like for weights."""
+    return rows - 1 if sample_weight is None else sample_weight.sum() - min(1, sample_weight.min())
+
+
+def factorise(monomials: Array, y: Array, sample_weight: Array | None = None) -> Array:
     """R in the QR factorisation of [monomials, y]: all that any degree or penalty needs."""
+    if sample_weight is not None:
+        monomials, y = monomials * np.sqrt(sample_weight), y * np.sqrt(sample_weight)
     # Blocks of rows fit in the cache, and their stacked factors have the same R as the whole.
     step = max(BLOCK_ROWS, 20 * len(monomials))
     blocks = (
@@ -153,7 +173,9 @@ def factorise(monomials: Array, y: Array) -> Array:
     return factors[0] if len(factors) == 1 else qr(np.vstack(factors))
 
 
-def solve(R: Array, rows: int, terms: int, penalties: Array) -> tuple[Array, Array]:
+def solve(
+    R: Array, rows: int, terms: int, penalties: Array, sample_weight: Array | None = None
+) -> tuple[Array, Array]:
     """For each penalty, the weights of the first `terms` monomials and the condition number."""
     weights, condition = np.zeros((len(penalties), terms)), np.ones(len(penalties))
     # The constant comes first, so the rows below it describe the centred monomials.
@@ -161,7 +183,7 @@ def solve(R: Array, rows: int, terms: int, penalties: Array) -> tuple[Array, Arr
     if centred.size:
         spread = np.sqrt((centred**2).sum(axis=0))
         varies = spread > EPSILON * rows * np.abs(R[0, 1:terms])
-        standardise = varies * np.sqrt(rows - 1) / np.where(varies, spread, 1)
+        standardise = varies * np.sqrt(_freedom(rows, sample_weight)) / np.where(varies, spread, 1)
         U, s, Vt = np.linalg.svd(centred * standardise, full_matrices=False)
         keep = s > EPSILON * max(rows, terms) * s[0]
         shrink = keep * s / np.where(keep, s**2 + penalties[:, None], 1)

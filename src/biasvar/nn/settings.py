@@ -1,45 +1,35 @@
 """The settings that the networks accept, checked before any training."""
 
-import math
 from collections.abc import Callable, Mapping
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from biasvar._inputs import is_amount, is_count
 from biasvar.nn.network import ACTIVATIONS
 from biasvar.nn.optimizers import OPTIMIZERS
 
-
-def _is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
-
-
-_COUNT = (_is_count, "a whole number of at least 1")
-_PENALTY = (lambda v: _is_number(v) and v >= 0, "a number of at least 0")
+_COUNT = (is_count, "a whole number of at least 1")
+_PENALTY = (is_amount, "a number of at least 0")
 _FLAG = (lambda v: isinstance(v, bool | np.bool_), "True or False")
 
 RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "hidden": (lambda v: all(map(_is_count, widths(v))), "layer widths, such as (32, 32)"),
+    "hidden": (lambda v: all(map(is_count, widths(v))), "layer widths, such as (32, 32)"),
     "activation": (lambda v: v in list(ACTIVATIONS), " or ".join(map(repr, ACTIVATIONS))),
     "optimizer": (lambda v: v in list(OPTIMIZERS), " or ".join(map(repr, OPTIMIZERS))),
     "l1": _PENALTY,
     "l2": _PENALTY,
-    "keep_prob": (lambda v: _is_number(v) and 0 < v <= 1, "above 0 and at most 1"),
+    "keep_prob": (lambda v: is_amount(v) and 0 < v <= 1, "above 0 and at most 1"),
     "batch_norm": _FLAG,
     "decouple": _FLAG,
     "epochs": _COUNT,
     "steps": _COUNT,
     "noise": _COUNT,
     "batch_size": _COUNT,
-    "learning_rate": (lambda v: _is_number(v) and v > 0, "a number above 0"),
-    "patience": (lambda v: v is None or _is_count(v), "None or a whole number of at least 1"),
-    "validation_fraction": (lambda v: _is_number(v) and 0 < v < 1, "between 0 and 1"),
+    "learning_rate": (lambda v: is_amount(v) and v > 0, "a number above 0"),
+    "patience": (lambda v: v is None or is_count(v), "None or a whole number of at least 1"),
+    "validation_fraction": (lambda v: is_amount(v) and 0 < v < 1, "between 0 and 1"),
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from biasvar._inputs import Array
-from biasvar._printing import cell
+from biasvar._printing import Display, cell
 from biasvar.curves import SIZE, Curve
 from biasvar.decomposition.result import LABELS, Decomposition
 from biasvar.plot.axes import (
@@ -43,12 +43,13 @@ def curve(
     over: str = "splits",
     labels: bool = True,
 ) -> Axes:
-    """Draw the mean training and validation error.
+    """Draw the mean training and validation error, or a score such as AUC as it is quoted.
 
     Parameters
     ----------
     floor, reference : float, optional
-        The noise floor, or an error that stands in for it, drawn as a dotted line.
+        The noise floor, or an error that stands in for it, drawn as a dotted line. It is an
+        error even where the curve shows a score.
     mark : a value, "best" or None
         The value to ring. A learning curve has no best to ring.
     log : bool
@@ -71,26 +72,27 @@ def curve(
         raise ValueError(f"band must be 'sd', 'quartiles' or None, not {band!r}.")
     ax, count = new_axes(ax), result.train.shape[1]
     x = place_values(ax, result.values, result.param)
-    lines = []
+    lines, quote = [], result.display.quote
     for name, errors in (("train", result.train), ("validation", result.validation)):
         middle = errors.mean(axis=1)
         spread = errors.std(axis=1, ddof=1) if count > 1 else 0
         low, high = middle - spread, middle + spread
         if band == "quartiles":
             low, middle, high = np.quantile(errors, [0.25, 0.5, 0.75], axis=1)
-        edges = (low, high) if band and count > 1 else None
-        _line(ax, x, middle, edges, label=name.replace("train", "training"), **LOOKS[name])
+        edges = (quote(low), quote(high)) if band and count > 1 else None
+        _line(ax, x, quote(middle), edges, label=name.replace("train", "training"), **LOOKS[name])
         lines.append(middle)
     levels = {"noise floor": floor, "reference": reference}
     for name, level in levels.items():
         if level is not None:
-            ax.axhline(level, label=name, **LOOKS["noise"])
+            ax.axhline(quote(level), label=name, **LOOKS["noise"])
     ringed = _positions(result.values, mark, None if result.param == SIZE else middle)
-    ax.plot(x[ringed], middle[ringed], **LOOKS["ring"])
+    ax.plot(x[ringed], quote(middle[ringed]), **LOOKS["ring"])
     if band and count > 1:
         what = "mean ± 1 sd" if band == "sd" else "median and quartiles"
         footnote(ax, f"{what} over {count} {over}")
-    _finish(ax, result.loss, np.append(lines, floor or reference or []), log, labels)
+    drawn = np.append(lines, [level for level in levels.values() if level])
+    _finish(ax, result.display, quote(drawn), log, labels)
     return ax
 
 
@@ -134,7 +136,8 @@ def decomposition(
         ringed = _positions(result.values, mark, total)
         ax.plot(x[ringed], total[ringed], **LOOKS["ring"])
         means = np.array([term.mean for term in terms.values()])
-        _finish(ax, result.loss, means.clip(total.min() / 300) if log else means, log, labels)
+        drawn = means.clip(total.min() / 300) if log else means
+        _finish(ax, Display(result.loss), drawn, log, labels)
     if note:
         footnote(ax, f"± 2 standard errors, {result.rounds:,} training sets")
     return ax
@@ -159,12 +162,15 @@ def _positions(values: Array, mark: Any, errors: Array | None) -> list[int]:
     return found
 
 
-def _finish(ax: Axes, loss: str, drawn: Array, log: bool, labels: bool) -> None:
+def _finish(ax: Axes, display: Display, drawn: Array, log: bool, labels: bool) -> None:
     """Fit the y axis to the lines, not to the bands, and to any panel that shares it."""
     if log and not (drawn > 0).any():
         raise ValueError("No error is above zero, so the axis cannot be logarithmic.")
     if log:  # an exact fit's error is rounding, and would squash everything else
         low, high = max(drawn[drawn > 0].min(), np.median(drawn) / 1000) / 1.4, drawn.max() * 1.4
+    elif display.rises:  # a score has no natural zero
+        margin = 0.1 * np.ptp(drawn) or 0.05
+        low, high = drawn.min() - margin, drawn.max() + margin
     else:
         low, high = min(0, drawn.min()), drawn.max() * 1.15 or 1
     if any(other.lines for other in ax.get_shared_y_axes().get_siblings(ax) if other is not ax):
@@ -172,6 +178,6 @@ def _finish(ax: Axes, loss: str, drawn: Array, log: bool, labels: bool) -> None:
     ax.set_ylim(low, high)
     if log:
         log_errors(ax)
-    label_y(ax, loss)
+    label_y(ax, display.label)
     if labels:
         label_lines(ax)

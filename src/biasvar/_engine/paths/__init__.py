@@ -1,23 +1,24 @@
-"""Predictions for every value of one parameter, or for every training size.
+"""A model's response for every value of one hyperparameter, or for every training size.
 
 A fast path is a module with `applies(model, param)` and a generator `over_values`. It steps
-aside for one value by yielding None, and for all that remain by returning or raising. The
-general path, clone and refit, then answers, so a fast path can change only the time taken.
+aside for one value by yielding None, and for all that remain by returning or by letting a
+`ModelError` through. The general path, copy and refit, then answers, so a fast path can change
+only the time taken. Any other exception is a bug, and is not caught.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-
+from biasvar._engine.estimators import is_pipeline
+from biasvar._engine.failures import Failure, ModelError
 from biasvar._engine.paths import ensembles, neighbours, polynomial, ridge
-from biasvar._engine.paths.job import Failure, Job, is_finite, refit
-from biasvar._inputs import Array, Estimator, private_copy
+from biasvar._engine.paths.job import Job, refit
+from biasvar._engine.responses import is_finite
+from biasvar._engine.stopping import stops_early
+from biasvar._inputs import Array, Estimator
 
 FAST_PATHS = (ridge, polynomial, neighbours, ensembles)
 
@@ -25,27 +26,32 @@ FAST_PATHS = (ridge, polynomial, neighbours, ensembles)
 def over_values(
     model: Estimator, param: str | None, values: Sequence[Any], job: Job
 ) -> Iterator[Array | Failure]:
-    """Predictions for each value in turn. With no `param`, `values` is [None]."""
-    head, tail, inner = _cut(model, param)
-    if tail is not model:
-        with suppress(Exception):  # the general path will meet the same error, and report it
-            job, model, param = transformed(head, job), tail, inner
-    path = _fast_path(model, param)
-    fast = _guarded(path.over_values(model, param, values, job) if path else iter(()))
+    """The response for each value in turn. With no `param`, `values` is [None]."""
+    fast: Iterator[Array | None] = iter(())
+    if job.response.methods:  # or else the scorer is to see the whole model
+        head, model, param = _cut(model, param)
+        try:
+            job = job.after(head) if head else job
+        except ModelError as problem:
+            yield from [Failure(str(problem))] * len(values)
+            return
+        if path := _fast_path(model, param):
+            fast = _guarded(path.over_values(model, param, values, job))
     for value in values:
-        prediction = next(fast, None)
-        yield refit(model, param, value, job) if prediction is None else prediction
+        response = next(fast, None)
+        yield refit(model, param, value, job) if response is None else response
 
 
 def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Array | Failure]:
-    """Predictions from each prefix of the training rows, for sizes in rising order."""
-    fast = _guarded(ridge.over_sizes(model, sizes, job) if ridge.applies(model, None) else iter(()))
+    """The response from each prefix of the training rows, for sizes in rising order."""
+    quick = job.response.methods and ridge.applies(model, None)
+    fast = _guarded(ridge.over_sizes(model, sizes, job) if quick else iter(()))
     for size in sizes:
-        prediction = next(fast, None)
-        if prediction is None:
+        response = next(fast, None)
+        if response is None:
             yield from over_values(model, None, [None], job.first(size))
         else:
-            yield prediction
+            yield response
 
 
 def over_jobs(
@@ -56,8 +62,7 @@ def over_jobs(
         group, stacked = [job], None
         if ridge.stacks(model, param, job):
             group += islice(jobs, ridge.STACK - 1)
-            with suppress(Exception):  # as above
-                stacked = ridge.over_jobs(model, values if param else [model.alpha], group)
+            stacked = ridge.over_jobs(model, values if param else [model.alpha], group)
         if stacked is not None and is_finite(stacked):
             yield from stacked
         else:
@@ -84,14 +89,14 @@ def _fast_path(model: Estimator, param: str | None) -> ModuleType | None:
 
 
 def _guarded(fast: Iterator[Array | None]) -> Iterator[Array | None]:
-    with suppress(Exception):  # as above
+    with suppress(ModelError):  # a refit will meet the same error, and report it
         for prediction in fast:
             yield prediction if prediction is not None and is_finite(prediction) else None
 
 
 def _cut(model: Estimator, param: str | None) -> tuple[list[Estimator], Estimator, str | None]:
     """A pipeline's steps before the one that `param` changes, the rest, and its name there."""
-    if type(model) is not Pipeline:
+    if not is_pipeline(model) or stops_early(model):
         return [], model, param
     names = [name for name, _ in model.steps]
     step, _, inner = (param or names[-1]).partition("__")
@@ -103,11 +108,3 @@ def _cut(model: Estimator, param: str | None) -> tuple[list[Estimator], Estimato
         rest, tail, name = _cut(model.steps[-1][1], inner or None)
         return head + rest, tail, name
     return head, model[cut:], param
-
-
-def transformed(steps: Sequence[Estimator], job: Job) -> Job:
-    """The job after these transformers, each fitted on the training rows alone."""
-    X, X_eval = private_copy(job.X), private_copy(job.X_eval)
-    for step in map(clone, steps):
-        X, X_eval = step.fit_transform(X, job.y.copy()), step.transform(X_eval)
-    return replace(job, X=X, X_eval=X_eval)

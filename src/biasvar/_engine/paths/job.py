@@ -1,35 +1,49 @@
-"""What a path is asked to do, and the general way to do it: clone and refit."""
+"""What a path is asked to do, and the general way to do it: copy and refit."""
 
 import copy
-import re
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from inspect import signature
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 
-from biasvar._inputs import Array, Estimator, Matrix, private_copy, take
+from biasvar._engine import fitting
+from biasvar._engine.estimators import unfitted
+from biasvar._engine.examples import Examples
+from biasvar._engine.failures import Failure, ModelError, model_errors
+from biasvar._engine.responses import Response, is_finite
+from biasvar._inputs import Array, Estimator, Matrix, is_native, private_copy, take
 
 
 @dataclass(frozen=True)
 class Job:
-    """Fit on X and y, then predict X_eval: probabilities over `classes` if those are given."""
+    """Fit on the training examples, then give the response to X_eval."""
 
-    X: Matrix
-    y: Array
+    train: Examples
     X_eval: Matrix
-    classes: Array | None = None
+    response: Response = field(default=Response())
     pairwise: bool = False
     newest_first: bool = False  # a prefix is put back in time order before it is fitted
-    writable: bool = False  # the model insists on arrays that it can overwrite
+    y_form: Array | None = None  # an empty array with the type and columns of the caller's y
 
-    def first(self, size: int) -> "Job":
+    @property
+    def X(self) -> Matrix:
+        return self.train.X
+
+    @property
+    def y(self) -> Array:
+        return self.train.y
+
+    def first(self, size: int) -> Self:
         """The job on a prefix of the training rows, with which X_eval is taken to end."""
         rows = slice(size - 1, None, -1) if self.newest_first else slice(size)
-        X, X_eval = take(self.X, rows), take(self.X_eval, slice(self.evaluated(size)))
+        train, X_eval = self.train[rows], take(self.X_eval, slice(self.evaluated(size)))
         if self.pairwise:
-            X, X_eval = take(X, rows, axis=1), take(X_eval, rows, axis=1)
-        return replace(self, X=X, y=self.y[rows], X_eval=X_eval, newest_first=False)
+            train = replace(train, X=take(train.X, rows, axis=1))
+            X_eval = take(X_eval, rows, axis=1)
+        return replace(self, train=train, X_eval=X_eval, newest_first=False)
 
     def evaluated(self, size: int) -> int:
         """How many rows of X_eval go with a prefix of this size."""
@@ -38,59 +52,57 @@ class Job:
     def dense(self) -> tuple[Array, Array] | None:
         """X and X_eval as float64 matrices, or None if a refit would see anything else."""
         X, X_eval = np.asarray(self.X), np.asarray(self.X_eval)
-        if X.ndim != 2 or not (X.dtype.char == "d" or X.dtype.kind in "biu"):
+        for matrix in (X, X_eval):
+            if matrix.ndim != 2 or not (matrix.dtype.char == "d" or matrix.dtype.kind in "biu"):
+                return None
+        if not X.size or (self.train.weights is not None and not self.train.weights.any()):
             return None
         return X.astype(float, copy=False), X_eval.astype(float, copy=False)
 
-    def lend(self, X: Matrix) -> Matrix:
-        """X in a form that a model cannot spoil: a read-only view of an array, or a copy."""
-        if self.writable or not isinstance(X, np.ndarray):
-            return private_copy(X)
-        view = X.view()
-        view.flags.writeable = False
-        return view
+    def after(self, steps: Sequence[Estimator]) -> Self:
+        """The job after these transformers and samplers, fitted on the training rows alone."""
+        copies = [copy.deepcopy(step) for step in steps]
+        train, X_eval = fitting.fit_steps(copies, self._lent(), private_copy(self.X_eval))
+        return replace(self, train=train, X_eval=X_eval)
 
     def fit(self, model: Estimator, param: str | None = None, value: Any = None) -> Estimator:
         """A fitted copy of an unfitted model, with `param` set to `value`."""
-        model = copy.deepcopy(model)  # much quicker than another clone
+        model, train = copy.deepcopy(model), self._lent()  # much quicker than another clone
         if param is not None:
-            model.set_params(**{param: clone(value, safe=False)})
-        model.fit(self.lend(self.X), self.y.copy())
+            setting = {param: unfitted(value)}
+            with model_errors():
+                model.set_params(**setting)
+        # A neural network's wrapper may insist on y as it was given: one column of float32, say.
+        if self.y_form is not None and not is_native(fitting.steps_of(model)[1]):
+            y = train.y.astype(self.y_form.dtype).reshape(-1, *self.y_form.shape[1:])
+            train = replace(train, y=y)
+        fitting.fit(model, train)
         return model
 
     def predict(self, fitted: Estimator, rows: Array | None = None) -> Array:
-        """The fitted model's predictions for X_eval, or for some of its rows."""
-        X = self.lend(self.X_eval) if rows is None else take(self.X_eval, rows)
-        if self.classes is None:
-            return np.asarray(fitted.predict(X)).reshape(X.shape[0])
-        return self.answer(fitted.predict_proba(X), fitted.classes_)
+        """The fitted model's response to X_eval, or to some of its rows."""
+        X = private_copy(self.X_eval) if rows is None else take(self.X_eval, rows)
+        return self.response.of(fitted, X)
 
-    def answer(self, probabilities: Array, seen: Array) -> Array:
-        """Turn probabilities over the classes seen in training into what the job asks for."""
-        if self.classes is None:
-            return seen[probabilities.argmax(axis=1)]
-        full = np.zeros((len(probabilities), len(self.classes)))
-        full[:, np.searchsorted(self.classes, seen)] = probabilities
-        return full
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Stands in for the predictions of a fit that failed."""
-
-    reason: str
+    def _lent(self) -> Examples:
+        return replace(self.train, X=private_copy(self.X), y=self.y.copy())
 
 
 def refit(model: Estimator, param: str | None, value: Any, job: Job) -> Array | Failure:
     """The general path, for one value."""
     try:
-        prediction = job.predict(job.fit(model, param, value))
-    except Exception as problem:
-        if not job.writable and re.search("read-?only|writ[ea]+ble", str(problem), re.IGNORECASE):
-            return refit(model, param, value, replace(job, writable=True))
-        return Failure(f"{type(problem).__name__}: {problem}")
-    return prediction if is_finite(prediction) else Failure("it predicted NaN or infinity")
+        response = job.predict(job.fit(model, param, value))
+    except ModelError as problem:
+        return Failure(str(problem))
+    return response if is_finite(response) else Failure("it predicted NaN or infinity")
 
 
-def is_finite(prediction: Array) -> bool:
-    return prediction.dtype.kind != "f" or bool(np.isfinite(prediction).all())
+def knows(model: Estimator, names: str) -> bool:
+    """Whether a fast path that was written for these hyperparameters knows all of the model's."""
+    kind: type = type(model)
+    return _hyperparameters(kind) <= set(names.split())
+
+
+@cache
+def _hyperparameters(kind: type) -> set[str]:
+    return set(signature(kind).parameters)

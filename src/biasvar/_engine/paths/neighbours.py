@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from biasvar._engine.paths.job import Job
+from biasvar._engine.failures import model_errors
+from biasvar._engine.paths.job import Job, knows
 from biasvar._inputs import Array, Estimator
+
+KNOWN = "algorithm leaf_size metric metric_params n_jobs n_neighbors p weights"
 
 
 def applies(model: Estimator, param: str | None) -> bool:
     return (
         type(model) in (KNeighborsRegressor, KNeighborsClassifier)
         and param == "n_neighbors"
+        and knows(model, KNOWN)
         and model.weights in ("uniform", "distance")
     )
 
@@ -23,8 +27,11 @@ def over_values(
 ) -> Iterator[Array | None]:
     # Larger k are left to a refit, since scikit-learn changes its search algorithm for them.
     limit = len(job.y) // 2 if model.algorithm == "auto" else len(job.y)
+    if None in values or min(values) >= limit:
+        return
     fitted = job.fit(model, param, most := max(k for k in values if k < limit))
-    distances, neighbours = fitted.kneighbors(job.X_eval, most + 1)  # one more, to see ties
+    with model_errors():
+        distances, neighbours = fitted.kneighbors(job.X_eval, most + 1)  # one more, to see ties
     weights = np.ones_like(distances) if model.weights == "uniform" else _inverse(distances)
     classify = isinstance(model, KNeighborsClassifier)
     targets = np.searchsorted(fitted.classes_, job.y) if classify else job.y
@@ -37,7 +44,7 @@ def over_values(
         unsure = distances[:, k] - distances[:, k - 1] <= 1e-6 * distances[:, k]
         if classify:
             shares = _votes(targets[:, :k], weights[:, :k], len(fitted.classes_)) / total[:, None]
-            prediction = job.answer(shares, fitted.classes_)
+            prediction = job.response.from_probabilities(shares, fitted.classes_)
             if model.weights == "distance":  # rounding could tip a tied vote
                 unsure |= (shares > shares.max(axis=1, keepdims=True) - 1e-9).sum(axis=1) > 1
         else:

@@ -7,43 +7,44 @@ import numpy as np
 from scipy.linalg import lapack
 from sklearn.linear_model import LinearRegression, Ridge
 
-from biasvar._engine.paths.job import Job
+from biasvar._engine.paths.centred import MANY_ROWS, Centred
+from biasvar._engine.paths.job import Job, knows
 from biasvar._inputs import Array, Estimator
 
 # Below this reciprocal condition number, a Gram matrix keeps too few digits to match a refit.
 LEAST_RCOND = 1e-9
-MANY_ROWS, FEW_FEATURES = 1000, 50
+FEW_FEATURES = 50
 STACK = 10  # small jobs solved at once
 BLOCK = 2**19  # predictions held at once
+KNOWN = "alpha copy_X fit_intercept max_iter n_jobs positive random_state solver tol"
 
 
 def applies(model: Estimator, param: str | None) -> bool:
+    if type(model) not in (Ridge, LinearRegression) or not knows(model, KNOWN) or model.positive:
+        return False
     if type(model) is Ridge:
-        direct = model.solver in ("auto", "cholesky", "svd")
-        return param in (None, "alpha") and direct and not model.positive
-    exact = type(model) is LinearRegression and model.tol <= 1e-6
-    return exact and param is None and not model.positive
+        direct = model.solver in ("auto", "cholesky", "svd") and np.isscalar(model.alpha)
+        return param in (None, "alpha") and direct
+    return param is None and model.tol <= 1e-6
 
 
 def over_values(
     model: Estimator, param: str | None, values: Sequence[Any], job: Job
 ) -> Iterator[Array | None]:
-    if (dense := job.dense()) is None:
-        return
-    (X, X_eval), y, (rows, features) = dense, job.y, job.X.shape
-    x_mean, y_mean = np.zeros(features), 0.0
-    if model.fit_intercept:
-        x_mean, y_mean = _column_sums(X) / rows, y.sum() / rows
-        y = y - y_mean
-    if wide := features > rows:  # then the rows' Gram matrix is the smaller one
-        X = X - x_mean
-        gram, moment = X @ X.T, y
-    else:
-        gram, moment = _centred_products(X, x_mean, y)
     alphas = values if param else [getattr(model, "alpha", 0)]
+    if (dense := job.dense()) is None or not all(map(np.isscalar, alphas)):
+        return
+    X, X_eval = dense
+    centred = Centred(X, job.y, job.train.weights, model.fit_intercept)
+    x_mean, y_mean = centred.x_mean, centred.y_mean
+    if wide := X.shape[1] > len(X):  # then the rows' Gram matrix is the smaller one
+        X = centred.matrix()
+        gram, moment = X @ X.T, centred.y
+    else:
+        gram, moment = centred.products()
     step = max(1, BLOCK // len(X_eval))
     for start in range(0, len(alphas), step):
-        solved = [_solve(gram, moment, alpha) for alpha in alphas[start : start + step]]
+        solved = [solve(gram, moment, alpha) for alpha in alphas[start : start + step]]
         weights = np.array([np.zeros(len(gram)) if w is None else w for w in solved])
         if wide:
             weights = weights @ X
@@ -59,30 +60,43 @@ def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Arr
     X, X_eval = dense
     features, alpha = X.shape[1], getattr(model, "alpha", 0)
     # Sums are taken about a rough mean, so that centring them later cancels few digits.
-    origin = np.append(X[: sizes[0]].mean(axis=0), job.y[: sizes[0]].mean()) * model.fit_intercept
+    weights, count = job.train.weights, 0.0
+    if weights is not None and not weights[: sizes[0]].any():
+        return
+    rough = Centred(
+        X[: sizes[0]],
+        job.y[: sizes[0]],
+        None if weights is None else weights[: sizes[0]],
+        model.fit_intercept,
+    )
+    origin = np.append(rough.x_mean, rough.y_mean)
     sums, products = np.zeros(features + 1), np.zeros((features + 1, features + 1))
     for start, size in zip([0, *sizes], sizes, strict=False):
         rows = np.empty((size - start, features + 1))
         np.subtract(X[start:size], origin[:-1], out=rows[:, :-1])
         np.subtract(job.y[start:size], origin[-1], out=rows[:, -1])
-        products += rows.T @ rows
+        shares = np.ones(len(rows)) if weights is None else weights[start:size]
+        count += shares.sum()
         if model.fit_intercept:
-            sums += _column_sums(rows)
-        offset = sums / size
+            sums += shares @ rows
+        if weights is not None:
+            rows *= np.sqrt(shares)[:, None]
+        products += rows.T @ rows
+        offset = sums / count
         centred, mean = products - sums[:, None] * offset, origin + offset
-        w = _solve(centred[:-1, :-1], centred[-1, :-1], alpha)
+        w = solve(centred[:-1, :-1], centred[-1, :-1], alpha)
         yield None if w is None else X_eval[: job.evaluated(size)] @ w + (mean[-1] - mean[:-1] @ w)
 
 
 def stacks(model: Estimator, param: str | None, job: Job) -> bool:
     """Whether the job is so small that calling NumPy costs more than the arithmetic."""
     small = job.X.shape[0] <= MANY_ROWS and job.X.shape[-1] <= FEW_FEATURES
-    return small and type(model) is Ridge and applies(model, param)
+    return small and job.train.weights is None and type(model) is Ridge and applies(model, param)
 
 
 def over_jobs(model: Estimator, alphas: Sequence[float], jobs: Sequence[Job]) -> Array | None:
     """Many small training sets in one solve: predictions with shape (jobs, alphas, rows)."""
-    if (dense := jobs[0].dense()) is None:
+    if (dense := jobs[0].dense()) is None or not all(map(np.isscalar, alphas)):
         return None
     X, y = np.array([job.X for job in jobs], float), np.array([job.y for job in jobs])[:, None]
     share = model.fit_intercept / y.shape[-1]
@@ -100,18 +114,7 @@ def _column_sums(X: Array) -> Array:
     return np.ones(X.shape[-2]) @ X  # several times as fast as X.sum(axis=0)
 
 
-def _centred_products(X: Array, mean: Array, y: Array) -> tuple[Array, Array]:
-    """XᵀX and Xᵀy once X is centred, for a y that already is."""
-    if len(X) > MANY_ROWS:  # centring afterwards spares a copy, if it cancels under a digit
-        shift = len(X) * np.outer(mean, mean)
-        gram = X.T @ X - shift
-        if (shift.diagonal() <= 9 * gram.diagonal()).all():
-            return gram, y @ X
-    X = X - mean
-    return X.T @ X, y @ X
-
-
-def _solve(gram: Array, moment: Array, alpha: float) -> Array | None:
+def solve(gram: Array, moment: Array, alpha: float) -> Array | None:
     """Solve (gram + alpha I) w = moment, or give None if that would lose too many digits."""
     system = gram.copy()
     diagonal = system.ravel()[:: len(system) + 1]

@@ -1,0 +1,72 @@
+"""What a model is made of, found without importing the library that it comes from."""
+
+import copy
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+from biasvar._inputs import Estimator
+
+PIPELINES = ("sklearn.pipeline.Pipeline", "imblearn.pipeline.Pipeline")
+XGBOOST, LIGHTGBM = "xgboost.sklearn.XGBModel", "lightgbm.sklearn.LGBMModel"
+CATBOOST = "catboost.core.CatBoost"
+
+
+def lineage(part: Any) -> tuple[str, ...]:
+    """The qualified names of an object's class and of those it inherits from, its own first."""
+    kind: type = type(part)
+    return _names(kind)
+
+
+def is_pipeline(model: Estimator) -> bool:
+    """Whether the model is known to do no more than run its steps in turn."""
+    return lineage(model)[0] in PIPELINES
+
+
+def is_estimator(part: Any) -> bool:
+    return hasattr(part, "get_params") and not isinstance(part, type)
+
+
+def is_splitter(part: Any) -> bool:
+    return hasattr(part, "get_n_splits") and not isinstance(part, type)
+
+
+def parts(model: Any) -> Iterator[Any]:
+    """Every estimator and splitter in a model, each after those inside it.
+
+    A frozen estimator is left out, since it is never fitted and copies share it.
+    """
+    if isinstance(model, list | tuple | dict):
+        for item in model.values() if isinstance(model, dict) else model:
+            if item is not None and not isinstance(item, str | int | float):
+                yield from parts(item)
+    elif is_splitter(model):
+        yield model
+    elif is_estimator(model) and not isinstance(model, FrozenEstimator):
+        # Attributes are far quicker to read than `get_params`. Those that end in _ are learned.
+        yield from parts([value for name, value in vars(model).items() if name[-1] != "_"])
+        yield model
+
+
+def unfitted(model: Estimator) -> Estimator:
+    """Like scikit-learn's `clone`, which refuses a CatBoost model that is given a list."""
+    rebuilt: dict[int, Any] = {
+        id(part): _Rebuilt(part) for part in parts(model) if CATBOOST in lineage(part)
+    }
+    return clone(copy.deepcopy(model, rebuilt) if rebuilt else model, safe=False)
+
+
+class _Rebuilt:
+    def __init__(self, model: Estimator) -> None:
+        self.model = model
+
+    def __sklearn_clone__(self) -> Estimator:
+        return type(self.model)(**self.model.get_params())
+
+
+@cache
+def _names(kind: type) -> tuple[str, ...]:
+    return tuple(f"{base.__module__}.{base.__qualname__}" for base in kind.__mro__)

@@ -1,0 +1,99 @@
+"""Early stopping for XGBoost, LightGBM and CatBoost, which expect to be handed a stopping set."""
+
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from biasvar._engine.estimators import CATBOOST, LIGHTGBM, XGBOOST, lineage, parts
+from biasvar._engine.examples import Examples
+from biasvar._engine.failures import ModelError, model_errors
+from biasvar._engine.splits import nested_order
+from biasvar._inputs import Data, Estimator, first_seen_codes
+
+SHARE = 0.2  # of the training examples
+SWITCHES = {
+    XGBOOST: ("early_stopping_rounds",),
+    LIGHTGBM: (
+        "early_stopping_round",
+        "early_stopping_rounds",
+        "early_stopping",
+        "n_iter_no_change",
+    ),
+    CATBOOST: ("early_stopping_rounds", "od_wait", "od_pval", "use_best_model"),
+}
+STOPPING_CALLBACK = "xgboost.callback.EarlyStopping"
+
+
+def stops_early(model: Estimator) -> bool:
+    """Whether the model is, or holds, a booster that needs a stopping set."""
+    return any(map(needs_stopping_set, parts(model)))
+
+
+def needs_stopping_set(part: Estimator) -> bool:
+    switches = [name for kind in lineage(part) for name in SWITCHES.get(kind, ())]
+    if not switches:
+        return False
+    params = part.get_params()
+    by_callback = any(STOPPING_CALLBACK in lineage(c) for c in params.get("callbacks") or ())
+    return by_callback or any((params.get(name) or 0) > 0 for name in switches)
+
+
+def hold_out(examples: Examples, classify: bool) -> tuple[Examples, Examples]:
+    """Examples to fit, and a stopping set: the latest, or else whole groups or a fair sample."""
+    y, count = np.ravel(examples.y), len(examples.y)
+    held = np.zeros(count, dtype=bool)
+    cut = count - max(1, round(SHARE * count))
+    if examples.in_time:
+        held[cut:] = True
+    else:
+        groups = None if examples.groups is None else first_seen_codes(examples.groups)
+        groups = groups if groups is not None and groups.any() else None  # one cannot be split
+        classes = np.unique(y) if classify and groups is None else None
+        # Which examples a fit is given is already random, so this draw needs no seed of its own.
+        rng = np.random.default_rng(0)
+        order = nested_order(np.arange(count), Data(None, y, groups, classes), rng)
+        held[order[cut:]] = True
+        if groups is not None:
+            held = np.isin(groups, groups[held]) & (groups != groups[order[0]])
+    if classify:  # a booster cannot be scored on a class that it never saw
+        held &= np.isin(y, y[~held])
+    if held.all() or not held.any():
+        raise ModelError(f"{count} examples are too few to spare a stopping set")
+    return examples[np.flatnonzero(~held)], examples[np.flatnonzero(held)]
+
+
+def stopping_arguments(booster: Estimator, held: Examples) -> dict[str, Any]:
+    """The arguments of `fit` that hand over a stopping set, in the booster's own spelling."""
+    weights = None if held.weights is None else [held.weights]
+    if XGBOOST in lineage(booster):
+        return {"eval_set": [(held.X, held.y)], "sample_weight_eval_set": weights, "verbose": False}
+    if LIGHTGBM in lineage(booster):
+        from lightgbm import LGBMModel
+
+        if "eval_X" not in signature(LGBMModel.fit).parameters:  # before LightGBM 4.7
+            return {"eval_set": [(held.X, held.y)], "eval_sample_weight": weights}
+        return {"eval_X": (held.X,), "eval_y": (held.y,), "eval_sample_weight": weights}
+    from catboost import Pool
+
+    params = booster.get_params()
+    columns = {
+        key: params.get(key) for key in ("cat_features", "text_features", "embedding_features")
+    }
+    with model_errors():
+        return {"eval_set": Pool(held.X, held.y, weight=held.weights, **columns)}
+
+
+def let_stop_itself(booster: Estimator, in_time: bool) -> None:
+    """Make a booster, and its clones, hold out a stopping set when a meta-estimator fits it."""
+    kind = type(booster)
+
+    def fit(self: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimator:
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        examples = Examples(X, np.asarray(y), weights, in_time=in_time)
+        kept, held = hold_out(examples, is_classifier(self))
+        arguments = stopping_arguments(self, held)
+        return kind.fit(self, kept.X, kept.y, sample_weight=kept.weights, **arguments)
+
+    booster.__class__ = type(kind.__name__, (kind,), {"fit": fit})
