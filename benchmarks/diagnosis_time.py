@@ -17,8 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import biasvar as bv
 from biasvar._engine.study import Study
-from biasvar.diagnosis.trials import Trials
-from biasvar.diagnosis.uncertainty import Sample
+from biasvar.diagnosis.plan import make_plan
 from biasvar.table.models import build_model
 
 
@@ -41,34 +40,35 @@ def cases():
     )
 
 
-def grids(model, study):
-    """Every model that `diagnose` scores, as the grids of one search."""
-    trials = Trials(model, study, Sample.of(study), study.over_values(model, keep=True), True)
-    for task in trials.tasks():
-        task()
-    return [{"model": [model]}] + [
-        {"model": [tried]} | ({f"model__{param}": values} if param else {})
-        for tried, param, values in trials.searched
-    ]
+def grids(diagnosis, study):
+    """Every model that `diagnose` scores, as the grid of one search."""
+    planned = make_plan(diagnosis.model, study).sweeps
+    candidates = [candidate for sweep in planned for candidate in sweep.candidates]
+    names = {candidate.name for candidate in candidates}
+    blends = [trial for trial in diagnosis.trials if trial.name not in names]
+    return {"model": [tried.model for tried in (diagnosis, *candidates, *blends)]}
 
 
 def compare(model, X, y):
     study = Study.of(model, X, y)
     scoring = "accuracy" if is_classifier(model) else "neg_mean_squared_error"
     shared = {"cv": study.splits, "scoring": scoring}
-    search = GridSearchCV(Pipeline([("model", model)]), grids(model, study), refit=False, **shared)
 
     start = time.process_time()
     diagnosis = bv.diagnose(model, X, y)
-    middle = time.process_time()
+    ours = time.process_time() - start
+    search = GridSearchCV(
+        Pipeline([("model", model)]), grids(diagnosis, study), refit=False, **shared
+    )
+    start = time.process_time()
     search.fit(X, y)
     learning_curve(model, X, y, train_sizes=diagnosis.learning_curve.values, **shared)
-    end = time.process_time()
+    theirs = time.process_time() - start
 
     errors = is_classifier(model) - search.cv_results_["mean_test_score"]
     for trial in diagnosis.trials:
         assert np.isclose(errors, trial.validation_error, rtol=1e-6).any(), trial.name
-    return len(errors), middle - start, end - middle
+    return len(errors), ours, theirs
 
 
 def main():

@@ -12,7 +12,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import recall_score
-from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -21,6 +21,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import biasvar as bv
 from biasvar import plot
+from biasvar._errors import InputError
+from biasvar.diagnosis import run
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
 HALVES = KFold(2, shuffle=True, random_state=0)
@@ -60,21 +62,18 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_each_printed_line_builds_a_model_with_the_reported_error(case):
+def test_each_printed_line_builds_a_model_with_the_reported_error(case, replay):
     model, X, y = CASES[case]()
     before = repr(model)
     diagnosis = bv.diagnose(model, X, y, cv=FOLDS)
     assert not diagnosis.skipped
     assert len(diagnosis.trials) >= 12
     scoring, top = ("accuracy", 1) if case == "labels" else ("neg_mean_squared_error", 0)
+    replay(diagnosis, model, X, y, FOLDS, scoring, top)
     for trial in diagnosis.trials:
         names = {"model": model}
         exec(trial.code, names)
-        assert "\n" not in trial.code
         assert repr(names["model"]) == repr(trial.model)
-        error = top - cross_val_score(names["model"], X, y, cv=FOLDS, scoring=scoring).mean()
-        assert error == pytest.approx(trial.validation_error, rel=1e-5), trial.name
-        assert trial.gain == pytest.approx(diagnosis.validation_error - error, abs=1e-5)
     assert repr(model) == before
 
 
@@ -130,20 +129,20 @@ def test_a_target_error_is_the_reference():
 
 def test_a_setting_is_preferred_to_an_equal_family():
     remedy = bv.diagnose(Ridge(alpha=1000), *linear(600), cv=3).remedy
-    assert remedy.name.startswith("less regularisation")
+    assert remedy.name.startswith("less regularization")
     assert remedy.model.alpha < 1000
 
 
 @pytest.mark.filterwarnings("ignore:'C' was deprecated")
-def test_more_regularisation_raises_alpha_but_lowers_c(underfit):
+def test_more_regularization_raises_alpha_but_lowers_c(underfit):
     X, y = linear(100)
     logistic = bv.diagnose(LogisticRegression(C=1), X, y > 0, cv=HALVES, loss="log")
     assert logistic.skipped == ()
     ridge, logistic = (
         {t.name.split(" (")[0]: t.model for t in d.trials} for d in (underfit, logistic)
     )
-    assert ridge["less regularisation"].alpha < 1 < ridge["more regularisation"].alpha
-    assert logistic["less regularisation"].C > 1 > logistic["more regularisation"].C
+    assert ridge["less regularization"].alpha < 1 < ridge["more regularization"].alpha
+    assert logistic["less regularization"].C > 1 > logistic["more regularization"].C
 
 
 def test_selecting_from_noise_finds_nothing():
@@ -201,14 +200,14 @@ def test_noise_that_fades_with_time_is_no_reason_to_collect_rows():
     X, signal = linear(1200, noise=0)
     y = signal + np.random.default_rng(1).normal(0, np.linspace(2, 0.5, 1200))
     diagnosis = bv.diagnose(Ridge(), X, y, cv=TimeSeriesSplit(5))
-    assert "More rows are unlikely to help" in diagnosis.advice
+    assert "More data is unlikely to help" in diagnosis.advice
 
 
 def test_a_few_wild_rows_are_named_by_their_targets():
     X, y = linear(300)
     y[[7, 90]] = 40, -35
     (warning,) = bv.diagnose(Ridge(), X, y, cv=HALVES).warnings
-    assert warning.startswith("Just 2 of the 300 rows")
+    assert warning.startswith("Just 2 of the 300 examples")
     assert "targets 40, -35" in warning
 
 
@@ -258,21 +257,73 @@ class NeedsThree(RegressorMixin, BaseEstimator):
         return self.weight_ * X[:, 2]
 
 
+class FirstWord(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.array([float(text.split()[0]) for text in X])
+
+
 def test_a_remedy_that_fails_is_listed_and_not_scored():
     diagnosis = bv.diagnose(NeedsThree(), *linear(60), cv=HALVES, loss=lambda y, p: np.abs(y - p))
     assert diagnosis.skipped[0].startswith("fewer features: IndexError")
     assert not any(trial.name.startswith("fewer features") for trial in diagnosis.trials)
 
 
+def test_with_no_trial_run_the_verdict_is_cannot_tell():
+    X, y = linear(100)
+    diagnosis = bv.diagnose(FirstWord(), np.array([f"{x:.1f} kg" for x in X[:, 0]]), y, cv=HALVES)
+    assert (diagnosis.verdict, diagnosis.trials) == ("cannot tell", ())
+    assert "No trial could be run" in diagnosis.reason
+    assert "No remedy could be tried" in str(diagnosis)
+
+
+@pytest.mark.parametrize("bug", [ValueError, KeyError])
+def test_a_bug_of_ours_is_neither_a_skipped_trial_nor_bad_input(monkeypatch, bug):
+    real = run.Study.over_values
+
+    def broken(study, model, param=None, *args, **options):
+        if param == "alpha":
+            raise bug("ours")
+        return real(study, model, param, *args, **options)
+
+    monkeypatch.setattr(run.Study, "over_values", broken)
+    with pytest.raises(bug, match="ours") as raised:
+        bv.diagnose(Ridge(), *linear(60), cv=HALVES)
+    assert not isinstance(raised.value, InputError)
+
+
+def test_the_advice_on_a_sample_knows_how_many_examples_are_left(underfit):
+    X, y = linear(160, width=25, noise=1)
+    diagnosis = bv.diagnose(Ridge(), X, y + X[:, 3:].sum(axis=1), cv=HALVES)
+    assert "four times as much" in diagnosis.advice
+    advice = diagnosis.with_available(5000).advice
+    assert "160 of your 5,000 examples" in advice
+    assert f"{1 - diagnosis.forecast(5000)[0] / diagnosis.validation_error:.0%}" in advice
+    assert "four times" not in advice
+    assert diagnosis.with_available(160).advice == diagnosis.advice
+    assert underfit.remedy.name in underfit.with_available(5000).advice
+
+
+def test_one_hold_out_that_comes_last_is_no_time_series():
+    X, y = linear(400)
+    last, first = np.arange(300, 400), np.arange(100)
+    ahead = bv.diagnose(Ridge(), X, y, cv=[(np.arange(300), last)])
+    moved = np.roll(np.arange(400), 100)
+    behind = bv.diagnose(Ridge(), X[moved], y[moved], cv=[(np.arange(100, 400), first)])
+    assert str(ahead) == str(behind)
+
+
 @pytest.mark.parametrize(
     ("model", "rows", "options", "message"),
     [
-        (Ridge(), 6, {}, "at least 10 rows"),
+        (Ridge(), 6, {}, "at least 10 examples"),
         (Ridge(), 50, {"target_error": -1}, "target_error"),
         (Ridge(), 50, {"target_error": float("nan")}, "target_error"),
         (KNeighborsRegressor(100), 50, {}, "n_neighbors"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(model, rows, options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         bv.diagnose(clone(model), *linear(rows), **options)

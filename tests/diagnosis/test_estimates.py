@@ -14,7 +14,7 @@ from biasvar.diagnosis.choice import winners
 from biasvar.diagnosis.forecast import Forecast
 from biasvar.diagnosis.problems import Problem, random_problem
 from biasvar.diagnosis.textbook import textbook_rule
-from biasvar.diagnosis.uncertainty import Sample
+from biasvar.diagnosis.uncertainty import ByExample, HeldOut
 from biasvar.diagnosis.variance import variance
 
 N = 400
@@ -23,20 +23,20 @@ PLANE = bv.World(lambda X: X.sum(axis=1), bv.worlds.gaussian(10), noise_sd=1)
 
 
 def sample(**options):
-    return Sample.of(Study.of(Ridge(), np.zeros((N, 1)), VALUES, **options))
+    return ByExample(HeldOut.of(Study.of(Ridge(), np.zeros((N, 1)), VALUES, **options)))
 
 
 @pytest.mark.parametrize("cv", [5, RepeatedKFold(n_splits=5, n_repeats=3)])
 def test_each_row_counts_once_however_often_it_is_scored(cv):
     rows = sample(cv=cv)
-    assert rows.standard_error(VALUES[rows.rows]) == pytest.approx(stats.sem(VALUES))
+    assert rows.standard_error(VALUES[rows.held.rows]) == pytest.approx(stats.sem(VALUES))
 
 
 def test_a_group_counts_once():
     groups = np.arange(N) % 20
     rows = sample(groups=groups)
     low, _ = stats.t.interval(0.9, 19, VALUES[:20].mean(), stats.sem(VALUES[:20]))
-    assert rows.lower_bound(VALUES[groups][rows.rows]) == pytest.approx(low)
+    assert rows.lower_bound(VALUES[groups][rows.held.rows]) == pytest.approx(low)
 
 
 def test_one_wild_gain_does_not_hide_the_others_or_stand_in_for_them():
@@ -53,7 +53,7 @@ def test_the_lower_bound_is_too_high_about_one_time_in_twenty(draw):
 
 def test_drift_widens_the_interval_in_time():
     rows = sample(cv=TimeSeriesSplit(4))
-    drift = VALUES.cumsum()[rows.rows]
+    drift = VALUES.cumsum()[rows.held.rows]
     assert rows.standard_error(drift) > 3 * stats.sem(drift)
 
 
@@ -68,7 +68,7 @@ def test_the_luckiest_of_many_useless_remedies_seldom_wins():
 
     def any_winner():
         tried = 1 + rng.normal(size=(30, N))
-        outcomes = [SimpleNamespace(losses=losses, error=rows.mean(losses)) for losses in tried]
+        outcomes = [SimpleNamespace(errors=losses, error=rows.mean(losses)) for losses in tried]
         return bool(winners(outcomes, np.ones(N), rows))
 
     # Thirty separate tests at 5% would find a winner four times in five.

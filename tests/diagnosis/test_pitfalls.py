@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from sklearn import datasets
@@ -8,7 +9,11 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_va
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from biasvar.diagnosis import pitfalls
+from biasvar._engine.study import Study
+from biasvar.diagnosis.checks import Case, pitfalls
+from biasvar.diagnosis.outcome import Outcome
+from biasvar.diagnosis.remedies import Change
+from biasvar.diagnosis.uncertainty import HeldOut
 
 N = 300
 SHUFFLED = KFold(5, shuffle=True, random_state=0)
@@ -28,15 +33,15 @@ def table(rng):
     return X, (X.a + X.b + rng.normal(size=N)).to_numpy()
 
 
-def found(X, y, classify=False, cv=SHUFFLED, groups=None, miss=None):
-    splits = list(cv.split(X, y, groups))
-    miss = np.random.default_rng(1).normal(size=len(y)) if miss is None else miss
-    return [
-        *pitfalls.column_pitfalls(X, y, classify, grouped=groups is not None),
-        *pitfalls.duplicate_rows(X, y, splits),
-        *pitfalls.time_order(X, y, classify, splits, [miss, miss]),
-        *(pitfalls.rare_classes(y, True) if classify else []),
-    ]
+def found(X, y, classify=False, cv=SHUFFLED, groups=None, miss=None, **options):
+    """The warnings for a model whose residuals, or whose losses if it classifies, are `miss`."""
+    model = make_pipeline(LogisticRegression() if classify else Ridge())
+    study = Study.of(model, X, y, cv=cv, groups=groups, **options)
+    held = HeldOut.of(study)
+    miss = (np.random.default_rng(1).normal(size=len(y)) if miss is None else miss)[held.rows]
+    errors, response = (miss, held.y) if classify else (miss**2, held.y - miss)
+    fit = Outcome("the model", Change.SETTING, model, errors.mean(), errors, response)
+    return pitfalls(Case(study, held, fit, fit))
 
 
 def test_a_clean_table_of_mixed_columns_gets_no_warning(table):
@@ -109,7 +114,7 @@ def test_arrays_and_sparse_matrices_are_checked(rng, form):
     X[:30], y[:30] = X[30:60], y[30:60]
     leak, copies = found(form(X), y)
     assert "column 71" in leak
-    assert copies.startswith("30 of the 300 rows are duplicates")
+    assert copies.startswith("30 of the 300 examples are duplicates")
 
 
 def test_duplicates_matter_only_when_a_split_parts_them(table):
@@ -168,8 +173,34 @@ def test_rows_sorted_by_class_are_not_time(rng):
     assert found(rng.normal(size=(N, 2)), y, classify=True, miss=wrong * 1.0) == []
 
 
-def test_rare_classes():
-    y = np.repeat(["ham", "spam"], [980, 20])
-    assert "'spam' has 20" in pitfalls.rare_classes(y, counts_rows_equally=True)[0]
-    assert pitfalls.rare_classes(y, counts_rows_equally=False) == []
-    assert pitfalls.rare_classes(np.arange(2600) % 26, counts_rows_equally=True) == []
+def test_rare_classes(rng):
+    X, y = rng.normal(size=(2600, 2)), np.repeat(["ham", "spam"], [2550, 50])
+    for counting in ({}, {"scoring": "accuracy"}):
+        assert "'spam' has 50" in found(X, y, True, **counting)[0]
+    for fair in ({"loss": "balanced"}, {"sample_weight": np.where(y == "spam", 50, 1)}):
+        assert found(X, y, True, **fair) == []
+    assert found(X, np.arange(2600) % 26, True) == []
+
+
+def test_a_polars_frame_is_checked_by_its_column_names(table):
+    X, y = table
+    frame = pl.DataFrame(
+        {"a": X.a.to_numpy(), "refund": 2 * y, "code": [f"K{i}" for i in range(N)]}
+    )
+    leak, code = found(frame, y)
+    assert "'refund' alone" in leak
+    assert "'code' looks like an identifier" in code
+
+
+def test_columns_that_share_a_name_are_each_checked(table):
+    X, y = table
+    (warning,) = found(pd.concat([X, pd.Series(y - X.paid, name="a")], axis=1), y)
+    assert "column 'paid' and column 'a'" in warning
+
+
+def test_a_hold_out_of_the_last_examples_does_not_excuse_shuffled_dates(table, rng):
+    X, y = table
+    order = rng.permutation(N)
+    X["day"] = pd.date_range("2020-01-01", periods=N)[order]
+    (warning,) = found(X, y + 3 * np.sin(order / 20), cv=[(range(200), range(200, N))])
+    assert "'day'" in warning

@@ -1,30 +1,26 @@
 """Pick the remedy to recommend, if any."""
 
 from biasvar._inputs import Array
-from biasvar.diagnosis.trials import Outcome
-from biasvar.diagnosis.uncertainty import LEVEL, Sample
-
-# The chance that the luckiest trial would pass, were every one exactly as good as the model.
-FALSE_ALARMS = 0.2
-SMALLEST_GAIN = 0.02  # as a share of the error; less is not worth a change
-EQUAL = 0.03  # remedies whose errors are this close, as a share, are equals
+from biasvar.diagnosis.calibration import EQUAL, FALSE_ALARMS, LEVEL, SMALLEST_GAIN
+from biasvar.diagnosis.outcome import Outcome
+from biasvar.diagnosis.uncertainty import Comparison
 
 
-def winners(outcomes: list[Outcome], losses: Array, sample: Sample) -> list[Outcome]:
-    """The outcomes that beat these losses by more than the luckiest of so many would."""
+def winners(outcomes: list[Outcome], errors: Array, comparison: Comparison) -> list[Outcome]:
+    """The outcomes that beat these errors by more than the luckiest of so many would."""
     if not outcomes:
         return []
-    chance = sample.chance_for_each([losses - o.losses for o in outcomes], FALSE_ALARMS)
-    chance, error = min(chance, (1 - LEVEL) / 2), sample.mean(losses)
+    chance = comparison.chance_for_each([errors - o.errors for o in outcomes], FALSE_ALARMS)
+    chance, error = min(chance, (1 - LEVEL) / 2), comparison.mean(errors)
     return [
         o
         for o in outcomes
         if error - o.error > SMALLEST_GAIN * abs(error)
-        and sample.lower_bound(losses - o.losses, chance) > 0
+        and comparison.lower_bound(errors - o.errors, chance) > 0
     ]
 
 
-def choose(passed: list[Outcome], sample: Sample) -> Outcome | None:
+def choose(passed: list[Outcome], comparison: Comparison) -> Outcome | None:
     """The smallest change that is as good as the best."""
     if not passed:
         return None
@@ -33,7 +29,7 @@ def choose(passed: list[Outcome], sample: Sample) -> Outcome | None:
         o
         for o in passed
         if o.guide is not None
-        and o.error - lowest.error <= sample.standard_error(o.losses - lowest.losses)
+        and o.error - lowest.error <= comparison.standard_error(o.errors - lowest.errors)
     ]
     best = min(close, key=lambda o: o.guide or 0, default=lowest)
 

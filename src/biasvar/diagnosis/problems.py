@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from biasvar.decomposition import predictions
-from biasvar.diagnosis.result import Verdict
+from biasvar.diagnosis.verdict import Verdict
 from biasvar.models.logistic import logistic_penalty
 from biasvar.worlds import World
 
@@ -24,7 +24,7 @@ FAMILIES = ("linear", "polynomial", "neighbours", "tree", "forest", "boosting", 
 
 @dataclass(frozen=True)
 class Problem:
-    """A world, one table drawn from it, and a model that someone might try first."""
+    """A world, one dataset drawn from it, and a model that someone might try first."""
 
     world: World
     X: np.ndarray
@@ -34,11 +34,11 @@ class Problem:
     seed: int  # for the draws that measure the truth
 
     def true_error(self, model: Any) -> float:
-        """The expected error on new rows of a model fitted to this table."""
+        """The expected error on new examples of a model fitted to this dataset."""
         return float(self._errors(clone(model).fit(self.X, self.y).predict(self._test_rows)))
 
     def expected_error(self, n: int, rounds: int = 3) -> float:
-        """The true error of this problem's model, averaged over fresh tables of n rows."""
+        """The true error of this problem's model, averaged over fresh datasets of n examples."""
         return float(self._errors(self._fits(n, rounds)).mean())
 
     def clear_verdict(self, rounds: int = 11) -> Verdict | None:
@@ -78,7 +78,7 @@ class Problem:
 
 
 def random_problem(seed: Any, rows: tuple[int, int] = (50, 2000)) -> Problem:
-    """Draw a task, a truth, a noise level, a number of rows and a model, each independently.
+    """Draw a task, a truth, a noise level, a number of examples and a model, each independently.
 
     >>> problem = random_problem(0, rows=(60, 60))
     >>> len(problem.y)

@@ -1,4 +1,4 @@
-"""`diagnose`: measure the model, try the remedies, and gather the findings."""
+"""`diagnose`: plan the trials, run them, weigh the evidence, and give the verdict."""
 
 import warnings
 from dataclasses import replace
@@ -8,33 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.exceptions import ConvergenceWarning
 
+from biasvar._engine.estimators import unfitted
 from biasvar._engine.metrics import RowLoss
-from biasvar._engine.progress import progress
-from biasvar._engine.splits import make_splits, usual_rows
-from biasvar._engine.study import Scores, Study
+from biasvar._engine.splits import make_splits
+from biasvar._engine.study import Study
+from biasvar._errors import InputError
 from biasvar._inputs import Array, Estimator, Matrix, check_amount
-from biasvar.curves import Curve
-from biasvar.curves.observed import curve_over_sizes
-from biasvar.diagnosis import pitfalls
-from biasvar.diagnosis.choice import choose, winners
-from biasvar.diagnosis.forecast import Forecast
-from biasvar.diagnosis.recipes import Recipe
-from biasvar.diagnosis.remedies import Change
-from biasvar.diagnosis.result import Diagnosis, Trial
-from biasvar.diagnosis.trials import Outcome, Trials
-from biasvar.diagnosis.uncertainty import Sample
-from biasvar.diagnosis.variance import variance
-from biasvar.diagnosis.verdict import EXACT, Evidence, advise, judge
+from biasvar.diagnosis.bootstrap import comparison_for
+from biasvar.diagnosis.calibration import REPEATS, SMALL_DATASET
+from biasvar.diagnosis.checks import Case, pitfalls
+from biasvar.diagnosis.evidence import weigh
+from biasvar.diagnosis.plan import make_plan
+from biasvar.diagnosis.result import Diagnosis
+from biasvar.diagnosis.run import measure, run_plan
+from biasvar.diagnosis.uncertainty import HeldOut
+from biasvar.diagnosis.verdict import advise, judge
 
-MIN_ROWS = 10
-# On few rows the luck of one shuffle can pick the winner, and fits are cheap.
-SMALL_TABLE, REPEATS = 300, 3
-ONE_STANDARD_ERROR = 0.16  # the chance of so much luck
-CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+MIN_EXAMPLES = 10
 
 
 def diagnose(
@@ -46,10 +37,12 @@ def diagnose(
     cv: Any = 5,
     groups: Any = None,
     loss: str | RowLoss | None = None,
+    scoring: Any = None,
+    sample_weight: Any = None,
     n_jobs: int | None = None,
     random_state: int | None = 0,
 ) -> Diagnosis:
-    """Say what limits a model on this table, and what to try next, by trying it.
+    """Say what limits a model on this dataset, and what to try next, by trying it.
 
     Every remedy is scored on the same folds as the model, and keeps a pipeline's preparation.
     The other parameters are those of `validation_curve`.
@@ -57,10 +50,14 @@ def diagnose(
     Parameters
     ----------
     target_error : float, optional
-        An error known to be within reach, in the same loss. The verdict is measured against
-        it; without it, against the lowest error that any trial reached.
+        An error known to be within reach, in the same metric: 0.1 for an AUC of 0.9. The
+        verdict is measured against it; without it, against the lowest error of any trial.
     cv : int, splitter or list of index pairs
-        Under 300 rows, an integer makes that many folds three times over, each time reshuffled.
+        Under 300 examples, an integer makes that many folds three times over, reshuffled.
+    scoring : str or scorer, optional
+        A negated loss, or a score whose best is 1.
+    sample_weight : array, optional
+        A trial that takes no weights is skipped.
 
     Examples
     --------
@@ -73,159 +70,80 @@ def diagnose(
     'from sklearn.base import clone; model = clone(model).set_params(degree=5)'
     """
     study = Study.of(
-        model, X, y, cv=cv, groups=groups, loss=loss, n_jobs=n_jobs, random_state=random_state
+        model,
+        X,
+        y,
+        cv=cv,
+        groups=groups,
+        loss=loss,
+        scoring=scoring,
+        sample_weight=sample_weight,
+        n_jobs=n_jobs,
+        random_state=random_state,
     )
     _check(study, target_error)
-    if isinstance(cv, Integral) and len(study.data.y) < SMALL_TABLE:
+    if isinstance(cv, Integral) and len(study.data.y) < SMALL_DATASET:
         again = [make_splits(cv, study.data, study.seed + 1000 * i) for i in range(1, REPEATS)]
         study = replace(study, splits=[s for splits in (study.splits, *again) for s in splits])
-    model, sample = clone(model), Sample.of(study)
-    base, converged = _measure(model, study)
-    losses = np.concatenate(base.losses[0])
-    error, standard_error = sample.mean(losses), sample.standard_error(losses)
+    model, comparison = unfitted(model), comparison_for(study)
+    baseline = measure(model, study)
     with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         # The model's own warnings have been raised; those of fits it did not ask for are not its.
         warnings.simplefilter("ignore")
-        curve, spread = _learning_curve(model, study), variance(model, study, base)
-        tried = Trials(model, study, sample, base, converged)
-        tasks = tried.tasks()
-        for task in progress(tasks, len(tasks), "trying remedies"):
-            task()
-        constant = constant_losses(study, sample)
-
-    predictions = np.concatenate(base.predictions[0])
-    itself = Outcome(
-        "the model", Change.SETTING, Recipe(model, "model"), losses, error, predictions
-    )
-    # A trial can turn out to be the model itself, under another name.
-    outcomes = [o for o in tried.outcomes if o.change < Change.FAMILY or not _same(o, itself)]
-    outcomes.sort(key=lambda outcome: outcome.error)
-    best = min([itself, *outcomes], key=lambda outcome: outcome.error)
-    reference = best.error if target_error is None else float(target_error)
-    passed = winners(outcomes, losses, sample)
-    evidence = Evidence(
-        error=error,
-        constant=sample.mean(constant),
-        room=error - reference,
-        sure_room=sample.lower_bound(
-            losses - (best.losses if target_error is None else reference), ONE_STANDARD_ERROR
-        ),
-        variance=spread,
-        targeted=target_error is not None,
-        signal=bool(winners([itself, *outcomes], constant, sample)),
-        beaten=bool(passed),
-    )
-    trials = {outcome: _trial(outcome, itself, sample) for outcome in outcomes}
-    chosen = None if evidence.exact else choose(passed, sample)
-    remedy = trials[chosen] if chosen else None
-    # With no errors seen, the next row might still have been the first.
-    least = evidence.constant / len(study.data.y)
-    forecast = Forecast(curve, standard_error or least)
+        plan = make_plan(model, study, converged=not baseline.unconverged)
+        run = run_plan(plan, baseline, study, comparison)
+        evidence = weigh(run, study, comparison, target_error)
     verdict, reason = judge(evidence)
-    found = _pitfalls(study, sample, [itself, best], converged)
+    found = pitfalls(Case(study, comparison.held, run.own, run.best, baseline.unconverged))
     return Diagnosis(
         verdict=verdict,
         reason=reason,
-        advice=advise(evidence, remedy, forecast.fall(4 * len(study.data.y)), warned=bool(found)),
+        advice=advise(evidence, warned=bool(found)),
         model=model,
         loss=study.metric.name,
-        rows=len(study.data.y),
+        rows=evidence.examples,
         features=int(np.prod(study.data.X.shape[1:])),
         splits=len(study.splits),
-        train_error=float(base.train.mean()),
-        validation_error=error,
+        train_error=float(baseline.scores.train.mean()),
+        validation_error=evidence.error,
         constant_error=evidence.constant,
-        reference_error=reference,
-        reference=best.name if target_error is None else "your target",
-        trials=tuple(trials.values()),
-        remedy=remedy,
-        learning_curve=curve,
-        validation_curve=tried.curve,
-        forecast=forecast,
-        class_errors=_class_errors(study, sample, predictions),
+        reference_error=evidence.reference,
+        reference=evidence.source or "your target",
+        trials=evidence.trials,
+        remedy=evidence.remedy,
+        learning_curve=run.learning_curve,
+        validation_curve=run.validation_curve,
+        forecast=evidence.forecast,
+        class_errors=_class_errors(study, comparison.held, run.own.response),
         warnings=tuple(found),
-        skipped=tuple(tried.skipped),
+        skipped=run.skipped,
+        _evidence=evidence,
     )
-
-
-def _measure(model: Estimator, study: Study) -> tuple[Scores, bool]:
-    """The model's own scores, and whether every fit converged."""
-    with warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
-        base = study.over_values(model, keep=True)
-    if base.failures:
-        raise ValueError(f"The model could not be scored on every split. {base.failures[0]}")
-    others = [w for w in raised if not issubclass(w.category, ConvergenceWarning)]
-    for warning in others:
-        warnings.warn(warning.message, stacklevel=3)
-    return base, len(others) == len(raised)
 
 
 def _check(study: Study, target_error: Any) -> None:
-    y = study.data.y
+    y, metric = study.data.y, study.metric
+    if not metric.zero_is_perfect:
+        raise InputError(
+            f"A diagnosis needs to know the best value of {metric.display.label}. Pass a negated "
+            "loss, as make_scorer(loss, greater_is_better=False) makes, or a score whose best is 1."
+        )
     if target_error is not None:
         check_amount(target_error, "target_error")
-    if len(y) < MIN_ROWS:
-        raise ValueError(f"A diagnosis needs at least {MIN_ROWS} rows, and there are {len(y)}.")
+    if len(y) < MIN_EXAMPLES:
+        raise InputError(
+            f"A diagnosis needs at least {MIN_EXAMPLES} examples, and there are {len(y)}."
+        )
     if (y == y[0]).all():
-        raise ValueError(f"The target is {y[0]} in every row, so there is nothing to predict.")
+        raise InputError(f"The target is {y[0]} in every example, so there is nothing to predict.")
 
 
-def _learning_curve(model: Estimator, study: Study) -> Curve:
-    most = usual_rows(study.splits, study.in_time)
-    sizes = [max(int(share * most), min(5, most)) for share in CURVE_SHARES]
-    return curve_over_sizes(study, model, sizes)
-
-
-def constant_losses(study: Study, sample: Sample) -> Array:
-    """The loss on each row of the best prediction that ignores the features."""
-    blank = replace(study.data, X=np.zeros((len(study.data.y), 1)), pairwise=False)
-    study = replace(study, data=blank, n_jobs=1)
-    if blank.classes is None:
-        scores = study.over_values(DummyRegressor(), "strategy", ["mean", "median"], keep=True)
-    else:
-        scores = study.over_values(DummyClassifier(), keep=True)
-    return min((np.concatenate(losses) for losses in scores.losses), key=sample.mean)
-
-
-def _same(one: Outcome, other: Outcome) -> bool:
-    return one.predictions.shape == other.predictions.shape and bool(
-        np.allclose(one.losses, other.losses, rtol=1e-6, atol=0)
-    )
-
-
-def _trial(outcome: Outcome, itself: Outcome, sample: Sample) -> Trial:
-    gains, recipe = itself.losses - outcome.losses, outcome.recipe
-    gain, low, high = sample.mean(gains), sample.lower_bound(gains), -sample.lower_bound(-gains)
-    gain, low, high = (0.0 if abs(x) < EXACT * abs(itself.error) else x for x in (gain, low, high))
-    return Trial(outcome.name, clone(recipe.value), recipe.code, outcome.error, gain, low, high)
-
-
-def _class_errors(study: Study, sample: Sample, predictions: Array) -> dict[str, float]:
+def _class_errors(study: Study, held: HeldOut, labels: Array) -> dict[str, float]:
     if study.data.classes is None or not study.metric.on_predictions:
         return {}
-    y = study.data.y[sample.rows]
-    shares = pd.Series(predictions != y).groupby(y).mean().sort_values(ascending=False)
+    weights = np.ones(len(labels)) if held.weights is None else held.weights
+    sums = (
+        pd.DataFrame({"all": weights, "wrong": weights * (labels != held.y)}).groupby(held.y).sum()
+    )
+    shares = (sums["wrong"] / sums["all"]).dropna().sort_values(ascending=False)
     return {str(label): float(share) for label, share in shares.items()}
-
-
-def _pitfalls(study: Study, sample: Sample, fits: list[Outcome], converged: bool) -> list[str]:
-    data, classify = study.data, study.data.classes is not None
-    misses = np.full((len(fits), len(data.y)), np.nan)
-    for miss, fit in zip(misses, fits, strict=True):
-        miss[sample.rows] = fit.losses if classify else data.y[sample.rows] - fit.predictions
-    X = np.zeros((len(data.y), 1)) if data.pairwise else data.X
-    found = [
-        *pitfalls.column_pitfalls(X, data.y, classify, grouped=data.groups is not None),
-        *pitfalls.duplicate_rows(data.X, data.y, study.splits),
-        *pitfalls.time_order(X, data.y, classify, study.splits, list(misses)),
-        *(
-            pitfalls.rare_classes(
-                data.y, study.metric.counts_mistakes and not study.metric.balanced
-            )
-            if classify
-            else []
-        ),
-        *([] if classify else pitfalls.wild_rows(data.y, sample.rows, [f.losses for f in fits])),
-    ]
-    return found if converged else [*found, pitfalls.NOT_CONVERGED]

@@ -1,55 +1,26 @@
 """What `diagnose` returns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
+from biasvar.curves import Curve
+from biasvar.diagnosis.evidence import Evidence, Trial
 from biasvar.diagnosis.text import summary
+from biasvar.diagnosis.verdict import Verdict, advise
 
-if TYPE_CHECKING:
-    from biasvar.curves import Curve
-
-Verdict = Literal["high bias", "high variance", "both", "good fit", "cannot tell"]
+__all__ = ["Diagnosis", "Trial"]
 
 FORECAST_MULTIPLES = (2, 4, 10)
 
 
-@dataclass(frozen=True)
-class Trial:
-    """One remedy, tried on the same folds as the model.
-
-    Attributes
-    ----------
-    name : str
-        The change in a few words, such as "more regularisation (alpha=30)".
-    model : estimator
-        The changed model, unfitted.
-    code : str
-        One line of Python, imports included, that turns `model` into the changed model.
-    validation_error : float
-        The changed model's error.
-    gain : float
-        How far the validation error fell. A negative gain is harm.
-    low, high : float
-        A 90% interval for the gain.
-    """
-
-    name: str
-    model: Any
-    code: str
-    validation_error: float
-    gain: float
-    low: float
-    high: float
-
-
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
-    """A verdict on one model and one table, with the evidence. Print it for a summary.
+    """A verdict on one model and one dataset, with the evidence. Print it for a summary.
+
+    Every number in a field is an error, so lower is better: an AUC of 0.76 is held as 0.24.
 
     Attributes
     ----------
@@ -60,9 +31,9 @@ class Diagnosis:
     model : estimator
         The model that was diagnosed, unfitted.
     loss : str
-        The name of the loss that every error is measured in.
+        The name of the loss or scorer that every error is measured in.
     rows, features, splits : int
-        The size of the table, and the number of cross-validation splits.
+        The numbers of examples, of features and of cross-validation splits.
     train_error, validation_error : float
         The model's errors.
     constant_error : float
@@ -76,13 +47,13 @@ class Diagnosis:
     remedy : Trial or None
         The trial to adopt, if any gain beat the noise.
     learning_curve : Curve
-        The model's errors against the number of training rows.
+        The model's errors against the number of training examples.
     validation_curve : Curve or None
-        Its errors against its main setting, if it has one that `diagnose` knows.
+        Its errors against its main hyperparameter, if it has one that `diagnose` knows.
     forecast : callable
-        `forecast(n)` gives (error, low, high) for the model trained on n rows; 90% interval.
+        `forecast(n)` gives (error, low, high) for the model trained on n examples; 90% interval.
     class_errors : dict
-        The share of each class that the model gets wrong, worst first, under a loss on labels.
+        The share of each class that the model gets wrong, worst first, under a metric on labels.
     warnings : tuple of str
         The pitfalls found, each a sentence that names the cause.
     skipped : tuple of str
@@ -109,7 +80,8 @@ class Diagnosis:
     forecast: Callable[[int], tuple[float, float, float]]
     class_errors: dict[str, float]
     warnings: tuple[str, ...]
-    skipped: tuple[str, ...] = ()
+    skipped: tuple[str, ...]
+    _evidence: Evidence
 
     @property
     def recommended(self) -> Any:
@@ -118,7 +90,7 @@ class Diagnosis:
 
     @property
     def forecasts(self) -> dict[int, tuple[float, float, float]]:
-        """The (error, low, high) at 2, 4 and 10 times the rows, by number of rows."""
+        """The (error, low, high) at 2, 4 and 10 times the examples, by their number."""
         return {k * self.rows: self.forecast(k * self.rows) for k in FORECAST_MULTIPLES}
 
     @property
@@ -129,7 +101,13 @@ class Diagnosis:
         worst = [f"{share:.0%} of {label!r}" for label, share in self.class_errors.items()][:4]
         uneven = max(self.class_errors.values()) > max(0.25, 2 * self.validation_error)
         hint = " If the classes matter equally, use the balanced loss."
-        return f"The model misses {', '.join(worst)}." + hint * (uneven and self.loss == "zero_one")
+        return f"The model misses {', '.join(worst)}." + hint * (
+            uneven and self._evidence.favours_common
+        )
+
+    def with_available(self, examples: int) -> Self:
+        """The diagnosis of a sample, with advice that knows how many examples there are in all."""
+        return replace(self, advice=advise(self._evidence, bool(self.warnings), examples))
 
     def to_frame(self) -> pd.DataFrame:
         """The trials as a table, largest gain first."""

@@ -1,34 +1,51 @@
 """A diagnosis laid out for a terminal."""
 
 import textwrap
+from math import floor, log10
 from typing import Any
 
-from biasvar._printing import short_number
+from biasvar._printing import Display, short_number
 
 TRIALS_PRINTED = 6
 
 
+def quoted(display: Display, error: float) -> str:
+    """An error as people quote its metric, with the digits to tell a score from a perfect one."""
+    if display.rises and 1e-6 < error < 0.01:
+        return f"{display.quote(error):.{1 - floor(log10(error))}f}"
+    return short_number(display.quote(error))
+
+
 def summary(d: Any) -> str:
     """The verdict, warnings, advice, errors, leading trials and forecast of a `Diagnosis`."""
+    display = d.learning_curve.display
     code = [f"    {d.remedy.code}"] if d.remedy else []
-    forecasts = [f"  {n:>9,} rows  {_with_interval(*f)}" for n, f in d.forecasts.items()]
+    forecasts = [
+        f"  {n:>9,} examples  "
+        + _with_interval(*(quoted(display, x) for x in (error, *sorted(ends, key=display.quote))))
+        for n, (error, *ends) in d.forecasts.items()
+    ]
+    heading, better = ("Scores", "higher") if display.rises else ("Errors", "lower")
     sections = [
         [f"Verdict: {d.verdict}", _wrap(d.reason)],
         ["Warnings", *(_wrap(warning, "- ") for warning in d.warnings)],
         ["What to try next", _wrap(d.advice), *code],
-        [f"Errors ({d.loss} loss, {d.rows:,} rows)", *_error_lines(d)],
+        [
+            f"{heading} ({display.label}, {better} is better; {d.rows:,} examples)",
+            *_error_lines(d, display),
+        ],
         ["Remedies (gain, 90% interval)", *_trial_lines(d)],
-        ["Forecast for this model (error, 90% interval)", *forecasts],
+        [f"Forecast for this model ({display.label}, 90% interval)", *forecasts],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if len(lines) > 1)
 
 
-def _error_lines(d: Any) -> list[str]:
+def _error_lines(d: Any, display: Display) -> list[str]:
     return [
-        f"  training    {short_number(d.train_error)}",
-        f"  validation  {short_number(d.validation_error)}",
-        f"  reference   {short_number(d.reference_error)}  ({d.reference})",
-        f"  constant    {short_number(d.constant_error)}  (ignores the features)",
+        f"  training    {quoted(display, d.train_error)}",
+        f"  validation  {quoted(display, d.validation_error)}",
+        f"  reference   {quoted(display, d.reference_error)}  ({d.reference})",
+        f"  constant    {quoted(display, d.constant_error)}  (ignores the features)",
         *([_wrap(d.class_note)] if d.class_note else []),
     ]
 
@@ -38,7 +55,8 @@ def _trial_lines(d: Any) -> list[str]:
     names = [textwrap.shorten(trial.name, 44, placeholder=" ...") for trial in shown]
     width = max(map(len, names), default=0)
     lines = [
-        f"{'*' if t is d.remedy else ' '} {name:<{width}}  {_with_interval(t.gain, t.low, t.high)}"
+        f"{'*' if t is d.remedy else ' '} {name:<{width}}  "
+        + _with_interval(*map(short_number, (t.gain, t.low, t.high)))
         for t, name in zip(shown, names, strict=True)
     ]
     if hidden := len(d.trials) - len(shown):
@@ -51,5 +69,5 @@ def _wrap(text: str, bullet: str = "") -> str:
     return textwrap.fill(text, 78, initial_indent=f"  {bullet}", subsequent_indent=indent)
 
 
-def _with_interval(value: float, low: float, high: float) -> str:
-    return f"{short_number(value):>9}  ({short_number(low)} to {short_number(high)})"
+def _with_interval(value: str, low: str, high: str) -> str:
+    return f"{value:>9}  ({low} to {high})"

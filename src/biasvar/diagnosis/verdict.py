@@ -1,73 +1,70 @@
-"""Turn the measurements into a verdict, its reason, and advice."""
+"""The verdict on the evidence, its reason, and the advice."""
 
-from dataclasses import dataclass
+from typing import Literal
 
 from biasvar._printing import short_number as number
-from biasvar.diagnosis.result import Trial, Verdict
+from biasvar.diagnosis.calibration import (
+    DOMINANT,
+    SEEN_ROOM,
+    SMALL_VARIANCE,
+    SURE_ROOM,
+    WORTH_MORE_DATA,
+)
+from biasvar.diagnosis.evidence import Evidence
+from biasvar.diagnosis.text import quoted
 
-# As shares of the validation error; all were tuned on simulated problems.
-SURE_ROOM = 0.09  # a good fit has less room for improvement than this, beyond doubt
-SEEN_ROOM = 0.2  # and less than this on the face of it
-SMALL_VARIANCE = 0.12
-WORTH_MORE_ROWS = 0.05
-DOMINANT = 1.2  # how many times the other a term must be, to be named alone
-EXACT = 1e-12  # an error this small, as a share of the constant's, is rounding
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What a verdict rests on. `room` is the validation error less the reference."""
-
-    error: float
-    constant: float
-    room: float
-    sure_room: float  # less one standard error
-    variance: float
-    targeted: bool  # the reference is the user's target
-    signal: bool  # some model beat the constant by more than luck
-    beaten: bool  # and some trial beat the model
-
-    @property
-    def exact(self) -> bool:
-        return abs(self.error) <= EXACT * abs(self.constant)
+Verdict = Literal["high bias", "high variance", "both", "good fit", "cannot tell"]
 
 
 def judge(e: Evidence) -> tuple[Verdict, str]:
     """The verdict and its reason."""
-    source = "your target" if e.targeted else "the best that any trial reached"
-    errors = (
-        f"The validation error is {number(e.error)}, against {number(e.error - e.room)} for "
-        f"{source} and {number(e.constant)} for a constant prediction."
+    error, reference, constant = (quoted(e.display, x) for x in (e.error, e.reference, e.constant))
+    source = "the best that any trial reached" if e.source else "your target"
+    against = f"{reference} for {source} and " if e.trials or not e.source else ""
+    verdict, why = _against_trials(e) if e.source else _against_target(e)
+    return verdict, (
+        f"The validation {e.display.label} is {error}, against {against}{constant} for a "
+        f"constant prediction. {why}"
     )
-    verdict, why = _against_target(e) if e.targeted else _against_trials(e)
-    return verdict, f"{errors} {why}"
 
 
-def advise(e: Evidence, remedy: Trial | None, fall: float, warned: bool) -> str:
-    """What to do next. `fall` is the share of the error that four times the rows would remove."""
+def advise(e: Evidence, warned: bool, available: int | None = None) -> str:
+    """What to do next. `available` counts the examples of which those diagnosed are a sample."""
     caution = "Deal with the warnings first: they can change everything here. " if warned else ""
-    return caution + _next_step(e, remedy, fall)
-
-
-def _next_step(e: Evidence, remedy: Trial | None, fall: float) -> str:
-    if remedy:
+    if e.remedy:
+        before, after = (quoted(e.display, x) for x in (e.error, e.remedy.validation_error))
         return (
-            f"Remedy: {remedy.name}. On the same folds it lowered the error from "
-            f"{number(e.error)} to {number(remedy.validation_error)}. The best of "
-            "many trials looks a little better than it is, so confirm it on a test set."
+            f"{caution}Remedy: {e.remedy.name}. On the same folds it "
+            f"{'raised' if e.display.rises else 'lowered'} the {e.display.label} from {before} to "
+            f"{after}. The best of many trials looks a little better than it is, so confirm it "
+            "on a test set."
         )
     if e.exact:
-        return "There is no error left to remove. Check that no feature gives the target away."
-    nothing = "No remedy beat the noise in the validation error."
-    if e.signal and fall > WORTH_MORE_ROWS:
         return (
-            f"{nothing} More rows should help: four times as many would lower the error by "
-            f"about {fall:.0%}."
+            f"{caution}There is no error left to remove. Check that no feature gives the target "
+            "away."
         )
-    return (
-        f"{nothing} More rows are unlikely to help this model much. What is left is noise or "
-        "missing features, which this table cannot separate."
+    if not e.trials:
+        return f"{caution}No remedy could be tried. {_on_more_data(e, available)}"
+    return f"{caution}No remedy beat the noise in the validation error. " + _on_more_data(
+        e,
+        available,
+        " What is left is noise or missing features, which this dataset cannot separate.",
     )
+
+
+def _on_more_data(e: Evidence, available: int | None, otherwise: str = "") -> str:
+    unused = available is not None and available > e.examples
+    fall = e.forecast.fall(available if available and unused else 4 * e.examples)
+    helps, effect = e.signal and fall > WORTH_MORE_DATA, f"lower the {e.display.error_label}"
+    if not unused:
+        if helps:
+            return f"More data should help: four times as much would {effect} by about {fall:.0%}."
+        return f"More data is unlikely to help this model much.{otherwise}"
+    used = f"This diagnosis used {e.examples:,} of your {available:,} examples"
+    if helps:
+        return f"{used}: training on them all would {effect} by about {fall:.0%}."
+    return f"{used}. The rest are unlikely to help this model much, but may reveal a smaller gain."
 
 
 def _against_target(e: Evidence) -> tuple[Verdict, str]:
@@ -81,15 +78,20 @@ def _against_target(e: Evidence) -> tuple[Verdict, str]:
 def _against_trials(e: Evidence) -> tuple[Verdict, str]:
     size = abs(e.error)
     if e.exact:
-        return "good fit", "The model predicts the validation rows exactly."
+        return "good fit", "The model makes no error on the validation examples."
+    if not e.trials:
+        return "cannot tell", (
+            "No trial could be run, so nothing shows what error is within reach: give a target "
+            "error."
+        )
     steady = e.variance < SMALL_VARIANCE * size
     if not e.signal and (steady or e.sure_room < e.room / 2):
         return "cannot tell", (
             "No model clearly beat the constant: either the features say little about the "
-            "target, or there are too few rows to show what they say."
+            "target, or there are too few examples to show what they say."
         )
     if steady and e.sure_room < SURE_ROOM * size and e.room < SEEN_ROOM * size:
-        return "good fit", "No trial did much better, and fits on different rows agree."
+        return "good fit", "No trial did much better, and fits on different training sets agree."
     verdict, why = _blame(e)
     # Variance is measured directly, but bias only through a trial that does better.
     if (steady or verdict != "high variance") and not e.beaten and e.sure_room < e.room / 2:
@@ -102,12 +104,12 @@ def _blame(e: Evidence) -> tuple[Verdict, str]:
     if bias > DOMINANT * e.variance:
         return "high bias", (
             f"Only about {number(e.variance)} of the difference comes from the luck of the "
-            "training rows. The rest is a miss that the model makes whichever rows it sees."
+            "training set. The rest is an error that the model makes whichever examples it sees."
         )
     moves = (
-        "Fits on different training rows disagree, which costs about "
+        "Fits on different training sets disagree, which costs about "
         f"{number(min(e.variance, abs(e.error)))}"
     )
     if e.variance > DOMINANT * bias:
-        return "high variance", f"{moves}: the model follows the noise in the rows it sees."
-    return "both", f"{moves}, and about {number(bias)} more is a miss that they all share."
+        return "high variance", f"{moves}: the model follows the noise in the examples it sees."
+    return "both", f"{moves}, and about {number(bias)} more is an error that they all share."

@@ -1,15 +1,20 @@
 """Figures for a diagnosis: its evidence, its remedies and its forecast."""
 
+from __future__ import annotations
+
 import textwrap
+from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from biasvar.diagnosis import Diagnosis
 from biasvar.plot.axes import footnote, label_lines, new_axes, styled
 from biasvar.plot.errors import curve
 from biasvar.plot.style import FAINT, GREEN, GREY, INK, LOOKS, WIDTH
+
+if TYPE_CHECKING:
+    from biasvar.diagnosis import Diagnosis
 
 
 @styled
@@ -20,22 +25,25 @@ def evidence(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     --------
     >>> import biasvar as bv
     >>> diagnosis = bv.diagnose(bv.Polynomial(1), *bv.worlds.sine().sample(300, rng=0))
-    >>> evidence(diagnosis).get_xlabel()
-    'training rows'
+    >>> evidence(diagnosis).get_ylabel()
+    'mean squared error'
     """
     ax = curve(diagnosis.learning_curve, ax, reference=diagnosis.reference_error, labels=False)
-    _mark_rows(ax, diagnosis.learning_curve.values.tolist())
+    _mark_sizes(ax, diagnosis.learning_curve.values.tolist())
+    display = diagnosis.learning_curve.display
     # A distant constant, or the wild errors of the smallest training sets, would flatten the rest.
     constant, highest = (
         diagnosis.constant_error,
         max(diagnosis.validation_error, diagnosis.reference_error),
     )
     if constant < 6 * highest:
-        ax.axhline(constant, label="constant", color=GREY, linewidth=0.8)
+        ax.axhline(display.quote(constant), label="constant", color=GREY, linewidth=0.8)
         highest = max(highest, constant)
     if highest > 0 and diagnosis.reference_error >= 0:
-        top = np.clip(1.03 * ax.dataLim.y1, 1.05 * highest, 3 * highest)
-        ax.set_ylim(-0.02 * top, top)
+        worst = np.clip(
+            1.03 * display.quote(ax.dataLim.intervaly).max(), 1.05 * highest, 3 * highest
+        )
+        ax.set_ylim(*sorted(map(display.quote, (-0.02 * worst, worst))))
     label_lines(ax)
     return ax
 
@@ -65,7 +73,8 @@ def remedies(diagnosis: Diagnosis, ax: Axes | None = None, *, top: int = 12) -> 
         ax.set_xlim(left - 0.04 * (right - left), right + 0.04 * (right - left))
     beyond = [place for place, trial in enumerate(trials) if trial.gain < left]
     ax.plot([0.01] * len(beyond), beyond, "<", color=GREY, transform=ax.get_yaxis_transform())
-    ax.set_xlabel(f"fall in {diagnosis.learning_curve.loss}", parse_math=False)
+    display = diagnosis.learning_curve.display
+    ax.set_xlabel(f"{'rise' if display.rises else 'fall'} in {display.label}", parse_math=False)
     starred = "; the diamond is recommended" if diagnosis.remedy else ""
     footnote(ax, f"Bars: 90% intervals{starred}")
     return ax
@@ -73,27 +82,29 @@ def remedies(diagnosis: Diagnosis, ax: Axes | None = None, *, top: int = 12) -> 
 
 @styled
 def forecast(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
-    """Draw the measured validation error, continued to ten times the rows with its interval."""
+    """Draw the measured validation error, continued to ten times the examples with its interval."""
     ax, measured, ahead = new_axes(ax), diagnosis.learning_curve, diagnosis.forecasts
     sizes = np.geomspace(measured.values[-1], max(ahead), 30).round().astype(int)
+    quote, colour = measured.display.quote, LOOKS["validation"]["color"]
     error, low, high = np.transpose([diagnosis.forecast(n) for n in sizes])
-    colour = LOOKS["validation"]["color"]
-    ax.plot(measured.values, measured.validation_mean, marker="o", **LOOKS["validation"])
-    ax.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
-    ax.plot(sizes, error, color=colour, linestyle=(0, (1, 1.5)), label="forecast")
-    ax.plot(list(ahead), [f[0] for f in ahead.values()], "o", color=colour, fillstyle="none")
-    ax.axhline(diagnosis.reference_error, label="reference", **LOOKS["noise"])
-    _mark_rows(ax, [*measured.values.tolist(), *ahead])
+    ax.plot(measured.values, quote(measured.validation_mean), marker="o", **LOOKS["validation"])
+    ax.fill_between(sizes, quote(low), quote(high), color=colour, alpha=0.15, linewidth=0)
+    ax.plot(sizes, quote(error), color=colour, linestyle=(0, (1, 1.5)), label="forecast")
+    marked = [quote(expected) for expected, *_ in ahead.values()]
+    ax.plot(list(ahead), marked, "o", color=colour, fillstyle="none")
+    ax.axhline(quote(diagnosis.reference_error), label="reference", **LOOKS["noise"])
+    _mark_sizes(ax, [*measured.values.tolist(), *ahead])
     if low.min() >= 0 and high.max() > 0:
-        ax.set_ylim(0, min(1.1 * ax.get_ylim()[1], 3 * high.max()))
-    ax.set_xlabel("training rows")
-    ax.set_ylabel(measured.loss, parse_math=False)
+        worst = min(1.1 * max(map(quote, ax.get_ylim())), 3 * high.max())
+        ax.set_ylim(*sorted(map(quote, (0, worst))))
+    ax.set_xlabel(measured.param)
+    ax.set_ylabel(measured.display.label, parse_math=False)
     label_lines(ax)
     footnote(ax, "Filled points: measured. Band: 90% interval")
     return ax
 
 
-def _mark_rows(ax: Axes, sizes: list[int]) -> None:
+def _mark_sizes(ax: Axes, sizes: list[int]) -> None:
     ax.set_xscale("log")
     ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
     ax.set_xticks([], minor=True)

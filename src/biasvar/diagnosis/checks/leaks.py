@@ -1,32 +1,38 @@
-"""Find columns that give the target away."""
+"""Columns that give the target away."""
+
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 import pandas as pd
 
+from biasvar._engine.identifiers import identifier
+from biasvar.diagnosis.checks.case import Case, column_label
+
 MIN_ROWS = 20  # with fewer, a column can match the target by chance
-MAX_ROWS = 20_000  # evenly spaced rows are enough to see a leak
+MAX_ROWS = 20_000  # evenly spaced examples are enough to see a leak
 NEAR_COPY = 0.995  # the share of the target's variance, or of each class, that one column explains
 MAX_TERMS = 4  # an exact formula in more columns is more likely a noiseless simulation
 
 CURE = "If that is not known at prediction time, it leaks the target and every error is too low."
 
 
-def leaks(table: pd.DataFrame, y: np.ndarray, classify: bool) -> list[str]:
+def check(case: Case) -> Iterator[str]:
     """A sentence for each column, or small sum of columns, that reproduces the target."""
-    step = 1 + len(y) // MAX_ROWS
-    table, y = table.iloc[::step].reset_index(drop=True), y[::step]
+    step, alone = 1 + len(case.y) // MAX_ROWS, case.frame.shape[1] == 1
+    # In a dataset sorted by its target, the row numbers would pass for a copy.
+    features = [alone or not identifier(name, column) for name, column in case.frame.items()]
+    frame, y = case.frame.iloc[::step, features].reset_index(drop=True), case.y[::step]
     if len(y) < MIN_ROWS or len(pd.unique(y)) < 2:
-        return []
-    explained = _classes_explained if classify else _variance_explained
+        return
+    explained = _classes_explained if case.classify else _variance_explained
     # A lone feature is expected to explain much.
-    bar = NEAR_COPY if table.shape[1] > 1 else 1 - 1e-9
-    if copies := [name for name, column in table.items() if explained(column, y) >= bar]:
-        return [
-            f"The {name} alone predicts the target almost exactly. {CURE}" for name in copies[:5]
-        ]
-    if not classify and (terms := _exact_terms(table, y)):
-        return [f"The target is an exact weighted sum of {' and '.join(terms)}. {CURE}"]
-    return []
+    bar = NEAR_COPY if frame.shape[1] > 1 else 1 - 1e-9
+    copies = [name for name, column in frame.items() if explained(column, y) >= bar]
+    for name in copies[:5]:
+        yield f"The {column_label(name)} alone predicts the target almost exactly. {CURE}"
+    if not (copies or case.classify) and (terms := _exact_terms(frame, y)):
+        listed = " and ".join(map(column_label, terms))
+        yield f"The target is an exact weighted sum of {listed}. {CURE}"
 
 
 def _variance_explained(column: pd.Series, y: np.ndarray) -> float:
@@ -63,11 +69,13 @@ def _categories(column: pd.Series) -> np.ndarray:
     return np.where(np.bincount(codes)[codes] < 3, 0, codes + 1)
 
 
-def _exact_terms(table: pd.DataFrame, y: np.ndarray) -> list[str]:
+def _exact_terms(frame: pd.DataFrame, y: np.ndarray) -> list[Hashable]:
     """The few columns of which the target is a linear function, if there are such."""
-    numbers = table.select_dtypes("number", exclude="timedelta").astype(float)
+    numbers = frame.select_dtypes("number", exclude="timedelta").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
-    numbers = numbers.loc[:, (numbers.notna().mean() > 0.9) & (numbers.std() > 0)].dropna()
+    numbers = numbers.loc[
+        :, (numbers.notna().mean() > 0.9).to_numpy() & (numbers.std() > 0).to_numpy()
+    ].dropna()
     if numbers.empty or len(numbers) < 2 * numbers.shape[1] + 10:
         return []
     target = y[numbers.index] - y[numbers.index].mean()
