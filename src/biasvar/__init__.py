@@ -21,6 +21,7 @@ _HOMES = {
     "error": "_engine.metrics",
     "learning_curve": "curves",
     "predictions": "decomposition",
+    "read_table": "table.dataset",
     "split_rows": "_engine.splits",
     "validation_curve": "curves",
     "world_curve": "curves",
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from biasvar.models.polynomial import Polynomial as Polynomial
     from biasvar.nn import NetworkClassifier as NetworkClassifier
     from biasvar.nn import NetworkRegressor as NetworkRegressor
+    from biasvar.table.dataset import read_table as read_table
     from biasvar.worlds import World as World
 else:  # hidden from type checkers, which would otherwise accept any name
     __all__ = [*_HOMES]

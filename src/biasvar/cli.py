@@ -1,17 +1,25 @@
 """The `biasvar` command. Heavy libraries load late, so that help and refusals come at once."""
 
+from __future__ import annotations
+
 import argparse
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import fields
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import fields, replace
 from importlib.metadata import version
-from math import isfinite
+from math import inf
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from biasvar.table.options import MODELS, Options, TableError
+from biasvar._errors import InputError
+from biasvar.table.options import BOOSTERS, CHOICES, MODELS, Options
+
+if TYPE_CHECKING:
+    from biasvar.diagnosis import Diagnosis
+    from biasvar.table.dataset import Table
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 LOSSES = ("squared", "half_squared", "absolute", "poisson", "zero_one", "balanced", "log", "brier")
@@ -23,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _diagnose(_parser().parse_args(argv))
-    except ValueError as error:  # how both the reader and the library refuse their input
+    except InputError as error:
         print("biasvar:", " ".join(str(error).split()), file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
@@ -36,51 +44,70 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _diagnose(args: argparse.Namespace) -> None:
-    from biasvar.table.layout import read_table
+    from biasvar.table.files import file_name
+    from biasvar.table.layout import read_grid
 
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     if args.report:
         _check_destination(args.report, args.file)
     if sys.stderr.isatty():
-        print(f"Reading {args.file}", file=sys.stderr)
-    table = read_table(args.file, options)
-    table.find(options.target)
+        print(f"Reading {file_name(args.file)}", file=sys.stderr)
+    grid = read_grid(args.file, options)
 
-    from biasvar import diagnose, report
-    from biasvar.table.problem import pose
+    from biasvar import report
+    from biasvar.table.dataset import make_table
+    from biasvar.table.decisions import decisions_text
 
-    problem = pose(table, options)
+    with redirect_stdout(sys.stderr):  # what the user's model prints is no part of the result
+        table = make_table(grid, options)
+    del grid  # its text takes more memory than the table
     if not args.json:
-        print(report.decisions_text(problem.decisions), end="\n\n", flush=True)
-    diagnosis = diagnose(
-        problem.model,
-        problem.X,
-        problem.y,
-        target_error=args.target_error,
-        cv=problem.cv,
-        groups=problem.groups,
-        loss=args.loss,
-        n_jobs=args.jobs,
-        random_state=options.seed,
-    )
+        print(decisions_text(table.decisions), end="\n\n", flush=True)
+    with redirect_stdout(sys.stderr):
+        diagnosis = _diagnosis(table, args)
     if args.report:
-        title = f"Predicting {problem.target} in {args.file.name}"
-        _write_whole(args.report, report.to_html(diagnosis, title, problem.decisions))
-    print(report.to_json(diagnosis, problem) if args.json else diagnosis, flush=True)
+        title = f"Predicting {table.target} in {file_name(Path(args.file.name))}"
+        _write_whole(args.report, report.to_html(diagnosis, title, table.decisions))
+    print(report.to_json(diagnosis, table) if args.json else diagnosis, flush=True)
     if args.report and not args.json:
         print(f"\nThe report is in {args.report}", flush=True)
+
+
+def _diagnosis(table: Table, args: argparse.Namespace) -> Diagnosis:
+    """The diagnosis of the table, with what only the reader knows: its doubts and its length."""
+    from biasvar.diagnosis import diagnose
+
+    diagnosis = diagnose(
+        table.model,
+        table.X,
+        table.y,
+        target_error=args.target_error,
+        cv=table.cv,
+        groups=table.groups,
+        loss=args.loss,
+        scoring=args.scoring,
+        sample_weight=table.sample_weight,
+        n_jobs=args.jobs,
+        random_state=args.seed,
+    )
+    diagnosis = replace(diagnosis, warnings=(*table.warnings, *diagnosis.warnings))
+    diagnosis = diagnosis.with_available(table.available)
+    if table.available == len(table.y):
+        return diagnosis
+    flag = f"To use the whole file, pass --max-rows {table.available}."
+    return replace(diagnosis, advice=f"{diagnosis.advice} {flag}")
 
 
 def _check_destination(report: Path, source: Path) -> None:
     """Refuse a report that could not be written, before the work that it would waste."""
     if os.path.exists(report):  # noqa: PTH110  (unlike Path.exists, it never raises)
         if not report.is_file():
-            raise TableError(f"--report needs a file's name, and {report} is not a file.")
+            raise InputError(f"--report needs a file's name, and {report} is not a file.")
         if source.exists() and report.samefile(source):
-            raise TableError(f"The report would overwrite the table {source}: give another name.")
+            raise InputError(f"The report would overwrite the table {source}: give another name.")
     folder = report.resolve().parent
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise TableError(f"Cannot write {report}: its folder is missing or read-only.")
+        raise InputError(f"Cannot write {report}: its folder is missing or read-only.")
 
 
 def _write_whole(path: Path, text: str) -> None:
@@ -90,38 +117,26 @@ def _write_whole(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="replace")
         draft.replace(path.resolve())
     except OSError as error:
-        raise TableError(f"Cannot write {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise TableError(f"{message} (see {self.prog} --help).")
+        raise InputError(f"{message} (see {self.prog} --help).")
 
 
-def _at_least(lowest: int, kind: type = int) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not (isfinite(value := kind(text)) and value >= lowest):
-            raise argparse.ArgumentTypeError(f"must be {lowest} or more")
-        return value
-
-    return number
+def _amount(text: str) -> float:
+    if not 0 <= (value := float(text)) < inf:
+        raise argparse.ArgumentTypeError("must be 0 or more")
+    return value
 
 
-def _separator(text: str) -> str:
-    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
-    if len(character) != 1:
-        raise argparse.ArgumentTypeError("must be one character, 'tab' or 'space'")
-    return character
-
-
-def _encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except LookupError:
-        raise argparse.ArgumentTypeError(f"{name!r} is not a known encoding") from None
-    return name
+def _jobs(text: str) -> int:
+    if not (count := int(text)):
+        raise argparse.ArgumentTypeError("cannot be 0")
+    return count
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -132,26 +147,28 @@ def _parser() -> argparse.ArgumentParser:
         help="diagnose a model on a table",
         usage="biasvar diagnose FILE --target COLUMN [options]",
         description="Fit a model to a table, say whether it suffers from bias or variance, "
-        "try the remedies, and forecast what more rows would bring.",
+        "try the remedies, and forecast what more examples would bring.",
     )
-    command.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file")
+    formats = "CSV or TSV, also compressed; a workbook; Parquet; or - for standard input"
+    command.add_argument("file", type=Path, metavar="FILE", help=formats)
 
     add = command.add_argument_group("the problem").add_argument
     add("--target", required=True, metavar="COLUMN", help="what to predict; 1, 2, ... if no header")
-    add("--task", choices=("regression", "classification"), help="default: as the target suggests")
-    add("--model", choices=MODELS, default="linear", metavar="NAME", help="%(choices)s")
+    add("--task", choices=CHOICES["task"], help="default: as the target suggests")
+    models = ", ".join([*MODELS, *BOOSTERS]) + ", 'sklearn.svm.SVR(C=10)' or models.py:name"
+    add("--model", default="linear", metavar="NAME", help=models)
     add("--loss", choices=LOSSES, metavar="NAME", help="%(choices)s")
-    add("--target-error", type=_at_least(0, float), metavar="X", help="an error that would do")
+    add("--scoring", metavar="NAME", help="in place of --loss, a scikit-learn scorer: roc_auc, ...")
+    add("--weights", metavar="COLUMN", help="each example's weight, in every fit and every score")
+    add("--target-error", type=_amount, metavar="X", help="an error that would do")
 
-    splits = command.add_argument_group("the splits")
-    add = splits.add_mutually_exclusive_group().add_argument
-    add("--groups", metavar="COLUMN", help="keep rows that share this value in one fold")
-    add("--time", metavar="COLUMN", help="train on earlier rows and validate on later ones")
-    add = splits.add_argument
-    add("--folds", type=_at_least(2), default=5, metavar="K", help="default: 5")
-    add("--max-rows", type=_at_least(1), metavar="N", help="sample a longer table down to N rows")
-    add("--seed", type=_at_least(0), default=0, metavar="N", help="for every random draw")
-    add("--jobs", type=int, metavar="N", help="processes to use; -1 for one on each core")
+    add = command.add_argument_group("the splits").add_argument
+    add("--groups", metavar="COLUMN", help="keep examples that share this value in one fold")
+    add("--time", metavar="COLUMN", help="train on earlier examples and validate on later ones")
+    add("--folds", type=int, default=5, metavar="K", help="default: 5")
+    add("--max-rows", type=int, metavar="N", help="sample a longer table down to N rows")
+    add("--seed", type=int, default=0, metavar="N", help="for every random draw")
+    add("--jobs", type=_jobs, metavar="N", help="processes to use; -1 for one on each core")
 
     add = command.add_argument_group("the columns (each flag may be repeated)").add_argument
     for flag, metavar, effect in [
@@ -165,11 +182,11 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command.add_argument_group("the file (default: as the file suggests)").add_argument
     add("--sheet", metavar="NAME", help="the workbook's sheet")
-    add("--header", type=_at_least(0), metavar="LINE", help="the line of column names; 0 for none")
-    add("--separator", type=_separator, metavar="CHAR", help="a character, tab or space")
-    add("--encoding", type=_encoding, metavar="NAME", help="such as cp1251 or shift_jis")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark")
-    add("--dates", choices=("day-first", "month-first"), help="how to read 01/02/2024")
+    add("--header", type=int, metavar="LINE", help="the line of column names; 0 for none")
+    add("--separator", metavar="CHAR", help="a character, tab or space")
+    add("--encoding", metavar="NAME", help="such as cp1250 or mac_roman")
+    add("--decimal", choices=CHOICES["decimal"], help="the decimal mark")
+    add("--dates", choices=CHOICES["dates"], help="how to read 01/02/2024")
 
     add = command.add_argument_group("the output").add_argument
     add("--report", type=Path, metavar="FILE", help="also write a self-contained HTML report")

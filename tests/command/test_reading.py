@@ -1,17 +1,25 @@
 """A table gives the same typed columns however it was saved, or a message that says why not."""
 
+import bz2
 import datetime as dt
+import gzip
+import io
+import lzma
 import random
+import sys
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from biasvar.table import rows
+from biasvar._errors import InputError
+from biasvar.table import files
 from biasvar.table.columns import Columns
-from biasvar.table.layout import read_table
-from biasvar.table.options import Options, TableError
+from biasvar.table.layout import read_grid
+from biasvar.table.options import Options
 
 CLEAN = """\
 city,Größe,price,sold
@@ -65,6 +73,8 @@ SAVED_AS = {
     "total and footnote": CLEAN + "Total,1250.875,1703640,\nSource: our books\n",
     "total without a label": CLEAN + ",1250.875,1703640,\n",
     "total in another language": GERMAN + "Totaal;1.250,875;1.703.640 €;\n",
+    "two-digit years": GERMAN.replace(".2024", ".24"),
+    "spaces": CLEAN.replace(",", " ").replace("Paris  TX", "Paris, TX"),
     "repeated header": CLEAN.replace("\nZürich,,", f"\n{HEADER}\nZürich,,"),
     "one label in capitals": CLEAN.replace("Köln,7", "KÖLN,7"),
     "accent apart": CLEAN.replace("ö", "o\u0308"),
@@ -76,9 +86,9 @@ SAVED_AS = {
 
 def typed(path, target="price", **flags):
     options = Options(target, **flags)
-    table = read_table(path, options)
-    columns = Columns(table, options)
-    return pd.DataFrame({name: columns.read(name) for name in table.columns})
+    grid = read_grid(path, options)
+    columns = Columns(grid, options)
+    return pd.DataFrame({name: columns.read(name, columns.learn(name)) for name in grid.columns})
 
 
 @pytest.fixture
@@ -106,10 +116,105 @@ def test_encodings_of_excel_and_windows(read, text, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("word", ["année", "°C", "£", "Größe"])
+@pytest.mark.parametrize("word", ["année", "°C", "£", "€", "Größe", "Århus", "ÉTÉ", "päättää"])
 def test_a_lone_accent_far_down_the_file(read, encoding, word):
     frame = read("name,price\n" + f"{'plain' * 50},1\n" * 1000 + f"{word},2\n", encoding)
     assert frame["name"].iloc[-1] == word
+
+
+@pytest.mark.parametrize("rows", [3, 3000])
+def test_cyrillic_from_windows(read, rows, tmp_path):
+    frame = read("city,price\n" + "Ulm,1\n" * rows + "Омск,2\nУфа,3\n", "cp1251")
+    assert frame["city"].tolist()[-2:] == ["Омск", "Уфа"]
+    notes = read_grid(tmp_path / "table.csv", Options("price")).notes
+    assert "WINDOWS-1251" in notes[0]
+    assert "'Омск'" in notes[1]
+
+
+def zipped(data):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("table.csv", data)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, zipped])
+def test_compressed_text_from_a_file_or_standard_input(pack, tmp_path, monkeypatch):
+    (path := tmp_path / "table.xls").write_bytes(data := pack(GERMAN.encode("cp1252")))
+    assert_clean(typed(path))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert_clean(typed(Path("-")))
+
+
+def test_the_limit_holds_for_what_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_MB", 1)
+    (path := tmp_path / "table.csv.gz").write_bytes(gzip.compress(CLEAN.encode() * 10_000))
+    with pytest.raises(InputError, match="over the limit of 1 MB"):
+        typed(path)
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(EXPECTED)
+    frame.to_parquet(path := tmp_path / "table.parquet")
+    assert_clean(typed(path))
+    frame.assign(ratio=1.234, typed="1,5", grade=pd.Categorical([*"112233"])).to_parquet(path)
+    assert typed(path).iloc[0, -3:].tolist() == [1.234, 1.5, "1"]
+    path.write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(InputError, match="as Parquet"):
+        typed(path)
+
+
+def test_parquet_without_its_extra_names_the_package(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    (path := tmp_path / "table.parquet").write_bytes(b"PAR1\x15\x04")
+    with pytest.raises(InputError, match="pip install pyarrow"):
+        typed(path)
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_numpy_savetxt(tmp_path, delimiter):
+    values = np.random.default_rng(0).normal(size=(9, 2))
+    header = delimiter.join(["area", "price"])
+    np.savetxt(path := tmp_path / "table.txt", values, delimiter=delimiter, header=header)
+    pd.testing.assert_frame_equal(typed(path), pd.DataFrame(values, columns=["area", "price"]))
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ";", ","])
+def test_r_writes_no_name_above_its_row_names(read, separator):
+    text = '"city"|"price"\n"1"|"New York"|5\n"2"|"The \\"Big\\" One"|NA\n"3"|"Ulm"|7.5\n'
+    frame = read(text.replace("|", separator))
+    assert frame["city"].tolist() == ["New York", 'The "Big" One', "Ulm"]
+    np.testing.assert_equal(frame["price"].tolist(), [5, np.nan, 7.5])
+
+
+@pytest.mark.parametrize("before", [0, 5000])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"say \"hi\", twice"', 'say "hi", twice'),
+        (r'"12\""', '12"'),
+        ('"C:\\data\\"', "C:\\data\\"),
+        ('"' + "word, " * 25_000 + 'end"', "word, " * 25_000 + "end"),
+        ("x" * 140_000, "x" * 140_000),
+        ("it was a very good house indeed", "it was a very good house indeed"),
+    ],
+    ids=range(6),
+)
+def test_awkward_text_near_the_top_or_far_down(read, written, meant, before):
+    frame = read("note,price\n" + "plain,1\n" * before + f"{written},2\n" * 2 + "plain,3\n")
+    assert frame["note"].tolist()[-3:] == [meant, meant, "plain"]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_spaces_in_cells_do_not_separate(read, separator):
+    rows = [
+        f"2024-01-{i:02} 10:30 AM{separator}Ann van Lee{separator}{i} kg\n" for i in range(1, 9)
+    ]
+    frame = read(
+        separator.join(["sold on day", "name of the owner", "net price\n"]) + "".join(rows),
+        target="net price",
+    )
+    assert frame["net price"].tolist() == [*range(1, 9)]
 
 
 def test_another_encoding_by_name(read):
@@ -125,8 +230,46 @@ def test_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     book.save(path := tmp_path / "sales.XLSX")
     assert_clean(typed(path))
     assert_clean(typed(path, header=4, sheet="Sales"))
-    with pytest.raises(TableError, match="no sheet 'Costs', only 'Sheet', 'Sales'"):
+    with pytest.raises(InputError, match="no sheet 'Costs', only 'Sheet', 'Sales'"):
         typed(path, sheet="Costs")
+
+
+@pytest.mark.parametrize("corner", ["B5000", "XFD1048576"])
+def test_a_far_flung_sheet_of_notes_is_passed_over(tmp_path, corner):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active[corner] = "Notes", "the end"
+    sheet = book.create_sheet("Sales")
+    for row in [["x", "price"], [1, 2], [3, 4]]:
+        sheet.append(row)
+    sheet["XFD1048576"].number_format = "0.0"
+    book.save(path := tmp_path / "sales.xlsx")
+    assert typed(path)["price"].tolist() == [2, 4]
+    sheet["XFD1048576"] = "stray"
+    book.save(path)
+    with pytest.raises(InputError, match=r"'Sales' .* as far as XFD1048576"):
+        typed(path)
+
+
+def test_merged_cells_and_durations(tmp_path):
+    book, hours = openpyxl.Workbook(), dt.timedelta(hours=1)
+    for row in [
+        ["Sales"],
+        ["city", "took", "at", "price"],
+        ["Ulm", 1.5 * hours, dt.time(9), 5],
+        [None, 26 * hours, dt.time(17, 30), 6],
+        ["Bonn", 50 * hours, dt.time(0, 1), 7],
+        ["Source: our books"],
+    ]:
+        book.active.append([None, *row])
+    for area in ["B1:E1", "B3:B4", "B6:E6"]:
+        book.active.merge_cells(area)
+    book.save(path := tmp_path / "sales.xlsx")
+    assert typed(path).to_dict("list") == {
+        "city": ["Ulm", "Ulm", "Bonn"],
+        "took": [5400, 93600, 180000],
+        "at": [32400, 63000, 60],
+        "price": [5, 6, 7],
+    }
 
 
 def test_stored_numbers_ignore_decimal_commas_typed_beside_them(tmp_path):
@@ -155,7 +298,7 @@ def test_random_numbers_survive_each_convention(read, thousands, decimal):
         ("1,5;2,5\n3,25;4\n5;6,75\n", "2", ["1", "2"], 3),
         ("0,1,2\n5.5,6,7\n8,9.5,1\n", "2", ["0", "1", "2"], 2),
         ("land,2019,2020\nx,5,6\ny,7,8\n", "2020", ["land", "2019", "2020"], 2),
-        ("size,kind\nbig,cat\nsmall,dog\nbig,dog\n", "knid", ["size", "kind"], 3),
+        ("size,kind\nbig,cat\nsmall,dog\nbig,dog\n", "KIND", ["size", "kind"], 3),
         ("big,cat\nsmall,dog\nbig,dog\n", "2", ["1", "2"], 3),
         (",x,x\n0,5,6\n1,7,8\n", "x", ["1", "x", "x (3)"], 2),
         ("Rows,2\nx,price\n5,6\n7,8\n8,9\n", "price", ["x", "price"], 3),
@@ -179,15 +322,18 @@ def column(*cells):
         (column("1.5", "2.5", "3,5"), "'3,5' on line 4 is not a number with a decimal point"),
         (column("1.234", "5.678"), "'1.234' on line 2 could be 1.234 or 1234: pass --decimal"),
         (column("01/02/2024", "03/04/2024"), "'01/02/2024' on line 2 could start with the day"),
-        (column("13/02/2024", "02/13/2024"), "'02/13/2024' on line 3 is no date"),
+        (column("13/02/2024", "02/13/2024"), "'02/13/2024' on line 3 is not a date"),
         (CLEAN.replace('"', ""), "Line 4 has 5 cells but the table has 4 columns"),
         (CLEAN.replace("Köln,0", '"Köln,0'), "Line 7 .* unmatched quote"),
+        ("id,price\n1,12,5\n2,13,5\n", "Line 2 has 3 cells"),
+        ('{"x": 1, "price": 2}\n', "which is JSON"),
+        ("x   y   price\n1   2   3\n10      30\n4   5   6\n", "Line 3 lacks a cell"),
         (HEADER, "no rows of data"),
         (" \n\n", "is empty"),
     ],
 )
 def test_doubt_is_refused_with_its_place(read, text, message):
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         read(text)
 
 
@@ -203,6 +349,16 @@ def test_doubt_is_refused_with_its_place(read, text, message):
         (["1", "2", "3"], {"categorical": ["X"]}, ["1", "2", "3"]),
         (["0", "1", "2", "3+"] * 5, {}, ["0", "1", "2", "3+"] * 5),
         (["Aa", "AA", "-", "None"], {}, ["Aa", "AA", "-", "None"]),
+        (["1", "-999.0", "3.5"], {"missing": -999}, [1, np.nan, 3.5]),
+        (["EU", "NA", "APAC", ""], {}, ["EU", "NA", "APAC", np.nan]),
+        (["EU", "NA"], {"missing": "NA"}, ["EU", np.nan]),
+        (["YES", "NA", "NO"], {}, ["YES", np.nan, "NO"]),
+        (["1", "NA", "None", "?", ""], {"categorical": "x"}, ["1", "NA", "None", "?", np.nan]),
+        (["02139", "60614"], {}, ["02139", "60614"]),
+        (["02139", "60614"], {"numeric": "x"}, [2139, 60614]),
+        (["7", "05", "112"], {}, [7, 5, 112]),
+        (["20/1/55", "3/2/29"], {}, [dt.datetime(1955, 1, 20), dt.datetime(2029, 2, 3)]),
+        (["0:30", "26:00:05", "1 days 00:00:01"], {}, [1800, 93605, 86401]),
         (["5%", "0", "12.5%"], {}, [5, 0, 12.5]),
     ],
 )
@@ -219,6 +375,6 @@ def test_a_long_table_is_sampled_evenly_and_in_order(read):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (path := tmp_path / "huge.csv").open("wb") as file:
-        file.truncate((rows.MAX_TEXT_MB + 1) * 10**6)
-    with pytest.raises(TableError, match="over the limit of 500 MB"):
+        file.truncate((files.MAX_MB + 1) * 10**6)
+    with pytest.raises(InputError, match="over the limit of 500 MB"):
         typed(path)

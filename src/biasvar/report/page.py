@@ -11,8 +11,7 @@ from biasvar._printing import short_number
 from biasvar.diagnosis.result import Diagnosis
 from biasvar.plot import style
 from biasvar.report.figures import svg
-from biasvar.report.plain import by_topic
-from biasvar.table.problem import Decision
+from biasvar.table.decisions import Decision, by_topic
 
 
 def to_html(
@@ -39,16 +38,22 @@ def to_html(
     >>> page.splitlines()[0]
     '<!doctype html>'
     """
-    d = diagnosis
+    d, display = diagnosis, diagnosis.learning_curve.display
     figures = {
-        "evidence": svg(plot.evidence, d, "Training and validation error against training rows"),
+        "evidence": svg(
+            plot.evidence, d, "Training and validation error against training examples"
+        ),
         "remedies": svg(plot.remedies, d, "The largest gains, with their intervals", 3.8),
-        "forecast": svg(plot.forecast, d, "Validation error, forecast to ten times the rows", 2.6),
+        "forecast": svg(
+            plot.forecast, d, "Validation error, forecast to ten times the examples", 2.6
+        ),
     }
     if d.validation_curve is not None:
-        alt = "Training and validation error against the model's main setting"
+        alt = "Training and validation error against the model's main hyperparameter"
         errors = d.validation_curve.validation_mean
-        draw = partial(plot.curve, log=bool(errors.max() > 20 * errors.min() > 0))
+        draw = partial(
+            plot.curve, log=not display.rises and bool(errors.max() > 20 * errors.min() > 0)
+        )
         figures["setting"] = svg(draw, d.validation_curve, alt, 2.6)
     pages = Environment(
         loader=PackageLoader("biasvar.report", "."),
@@ -58,13 +63,19 @@ def to_html(
         lstrip_blocks=True,
     )
     pages.filters.update(
+        quoted=display.quote,
         short=short_number,
         aligned=lambda value: _aligned(value, like=d.validation_error or d.constant_error),
         count="{:,}".format,
         sentence=lambda text: text[:1].upper() + text[1:],
     )
     return pages.get_template("report.html").render(
-        d=d, title=title, figures=figures, decisions=by_topic(decisions), style=style
+        d=d,
+        metric=display,
+        title=title,
+        figures=figures,
+        decisions=by_topic(decisions),
+        style=style,
     )
 
 

@@ -1,5 +1,5 @@
-"""From a file as someone saved it to a problem that `diagnose` can take.
+"""From a file as someone saved it to a `Table`, which holds the arguments for `diagnose`.
 
-`rows` gets the cells out of the file, `layout` finds the table among them, `columns` gives each
-column a type, and `problem` decides the task, the features, the splits and the model.
+`files` gets the cells out of the file, `layout` finds the grid among them, `columns` gives each
+column a type, and `dataset` decides the task, the features, the splits and the model.
 """

@@ -1,8 +1,11 @@
-"""What the text of one cell could mean: nothing, a number or a date."""
+"""What the text of one cell could mean: nothing, a number, a date or a duration."""
 
 import re
 import unicodedata
+from decimal import Decimal
 from typing import NamedTuple
+
+from biasvar._engine.dates import is_date
 
 # Missing in any column, beside a spreadsheet's errors such as #DIV/0!.
 MISSING = {"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>", "\\n"}
@@ -23,13 +26,8 @@ PLAIN = {
 }
 TO_PYTHON = {"point": str.maketrans("", "", ",'’ "), "comma": str.maketrans(",", ".", ".'’ ")}
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-CLOCK = r"(?:[T, ]+\d\d?:\d\d.*)?"
-YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){CLOCK}")
-DATE = re.compile(
-    rf"{YEAR_LAST.pattern}|(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d-(?:0\d|1[012])"
-    rf"|\d\d?[-. ]*{MONTH}[-, ]*\d{{2,4}}|{MONTH}[- ](?:\d\d?,? )?\d{{4}}){CLOCK}",
-    re.IGNORECASE,
+DURATION = re.compile(
+    r"(?P<days>-?\d+ days?,? )?(?P<clock>[-+]?\d+:[0-5]\d)(?P<seconds>:[0-5]\d(\.\d+)?)?"
 )
 
 
@@ -41,8 +39,13 @@ class Number(NamedTuple):
     unit: str
 
 
-def tidy(text: str) -> str:
-    """The text without padding, and with each accent stored in one way."""
+def tidy(cell: object) -> str:
+    """A cell as text without padding, and with each accent stored in one way."""
+    if isinstance(cell, float | Decimal):
+        text = str(cell).removesuffix(".0")
+        # A stored 1.234 is not in doubt, so spell it in a way that cannot mean a thousand and more.
+        return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+    text = "" if cell is None else str(cell)
     return unicodedata.normalize("NFC", text.replace("\0", "")).strip()
 
 
@@ -61,14 +64,9 @@ def is_gap(text: str) -> bool:
     return text.lower() in GAPS or is_missing(text)
 
 
-def is_date(text: str) -> bool:
-    """Whether the text is laid out as a date."""
-    return bool(DATE.fullmatch(text))
-
-
 def is_value(text: str) -> bool:
-    """Whether the text is a number or a date, as a column's name seldom is."""
-    return number(text) is not None or is_date(text)
+    """Whether the text is a number, a date or a duration, as a column's name seldom is."""
+    return number(text) is not None or is_date(text) or bool(DURATION.fullmatch(text))
 
 
 def number(text: str) -> Number | None:

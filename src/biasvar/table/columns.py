@@ -1,61 +1,127 @@
-"""Give a column of text its type: numbers, dates or categories. Where it is ambiguous, ask."""
+"""Learn the type of a column of text, and read a column by a type. Where it is ambiguous, ask."""
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
 
 import pandas as pd
 
-from biasvar.table.cells import YEAR_LAST, Number, folded, is_date, is_gap, is_missing, number
-from biasvar.table.layout import Table
-from biasvar.table.options import Options, TableError, counted, listed
+from biasvar._engine import dates
+from biasvar._errors import InputError
+from biasvar.table.cells import DURATION, Number, folded, is_gap, is_missing, number
+from biasvar.table.layout import Grid
+from biasvar.table.options import Options, counted, listed
 
 FEW_LEVELS = 12  # "0", "1", "2", "3+" are levels, not numbers with a typing slip
 FEW_SLIPS = 3
 MARKS = ("point", "comma")
+CURRENCY_SIGNS = set("$€£¥₹₩₽")
+MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+PADDED = re.compile(r"0\d+")
+SHORT_CODE = re.compile(r"(?!NA|NO|OK)[A-Z]{2}")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    mark: str | None  # None until a cell shows it
+    units: frozenset[str]
+    lenient: bool  # any other cell is missing
+
+
+@dataclass(frozen=True)
+class Dates:
+    day_first: bool | None  # None until a cell shows it
+
+
+@dataclass(frozen=True)
+class Durations:
+    """Read as seconds."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    usual: dict[str, str]  # each label's commonest spelling, by `_spelling_key`
+    exact: bool = False  # every cell but an empty one is a label, as it is spelled
+    has_na: bool = False  # "NA" is a label, as in North America
+
+
+ColumnType = Numbers | Dates | Durations | Labels
 
 
 class Columns:
-    """Reads a table's columns on demand, so that one which is dropped cannot stop the run."""
+    """Reads a grid's columns on demand, so that one which is dropped cannot stop the run."""
 
-    def __init__(self, table: Table, options: Options) -> None:
-        self.table = table
+    def __init__(self, grid: Grid, options: Options) -> None:
+        self.grid = grid
         self.options = options
-        self.numeric = set(map(table.find, options.numeric))
-        self.categorical = set(map(table.find, options.categorical))
         self.notes: list[str] = []
 
-    def read(self, name: str) -> pd.Series:
-        """The column as floats, datetimes or text, with NaN for each missing value."""
-        cells = self.table.columns[name]
-        counts = Counter(c for c in cells if not is_missing(c) and c not in self.options.missing)
-        if name not in self.categorical:
-            present = Counter({cell: n for cell, n in counts.items() if not is_gap(cell)})
-            numbers = _numbers(present)
-            if name in self.numeric or (numbers and self._fits(name, present, numbers, "number")):
-                return pd.Series(cells).map(self._values(name, numbers)).astype(float)
-            dates = [cell for cell in present if is_date(cell)]
-            if dates and self._fits(name, present, dates, "date"):
-                return pd.to_datetime(pd.Series(cells).map(self._dates(name, dates)))
-        return pd.Series(cells).map(self._labels(name, counts))
+    def learn(self, name: str, quantity: bool = False) -> ColumnType:
+        """The type that the flags or the cells point to. A `quantity` is never a code."""
+        grid, options = self.grid, self.options
+        lenient = name in map(grid.find, options.numeric)
+        if name in map(grid.find, options.categorical):
+            return Labels({}, exact=True)
+        if name in grid.categorical and not lenient and not quantity:
+            return Labels({}, exact=True)
+        present = self._present(name)
+        numbers = _numbers(present)
+        if not lenient and not quantity and (code := _padded_code(present, numbers)):
+            self.notes.append(
+                f"{name!r} is read as categories, since {code!r} has a leading zero (--numeric)"
+            )
+            return self._labels(name)
+        units = _usual_units(numbers, present)
+        numbers = _in_units(numbers, units)
+        if lenient or self._fits(name, present, numbers, "number"):
+            return Numbers(self._decimal_mark(name, numbers), units, lenient)
+        if self._fits(name, present, found := [*filter(dates.is_date, present)], "date"):
+            return Dates(self._day_first(name, found))
+        if self._fits(name, present, [*filter(DURATION.fullmatch, present)], "duration"):
+            return Durations()
+        return self._labels(name)
 
-    def _where(self, name: str, cell: str) -> str:
-        line = self.table.lines[self.table.columns[name].index(cell)]
-        return f"{cell[:40]!r} on line {line}"
+    def read(self, name: str, kind: ColumnType) -> pd.Series:
+        """The column as floats, datetimes or text, with NaN for each missing value."""
+        cells = pd.Series(self.grid.columns[name], dtype=object)
+        match kind:
+            case Numbers():
+                return cells.map(self._read_numbers(name, kind)).astype(float)
+            case Dates():
+                return cells.map(self._read_dates(name, kind)).astype("datetime64[us]")
+            case Durations():
+                return cells.map(self._read_durations(name)).astype(float)
+            case Labels():
+                labels = cells.map(self._read_labels(name, kind))
+                return labels if labels.notna().any() else labels.astype(object)
+
+    def _counts(self, name: str) -> Counter[str]:
+        """The cells that are not empty or marked by --missing, which -999.0 is by -999."""
+        counts, marks = Counter(self.grid.columns[name]), self.options.missing
+        marked = {"", *marks}
+        if values := {n.point for n in _numbers(marks).values() if not n.unit} - {None}:
+            marked |= {c for c, n in _numbers(counts).items() if values & {n.point, n.comma}}
+        return Counter({cell: n for cell, n in counts.items() if cell not in marked})
+
+    def _present(self, name: str) -> Counter[str]:
+        """The cells that must be values, if the column is not one of labels."""
+        return Counter({cell: n for cell, n in self._counts(name).items() if not is_gap(cell)})
 
     def _fits(self, name: str, counts: Counter[str], read: Collection[str], kind: str) -> bool:
         """Whether all the cells are of a kind. A few that are not are slips, to be put right."""
         readable = set(read)
         odd = [cell for cell in counts if cell not in readable]
-        if not odd:
-            return True
+        if not read or not odd:
+            return bool(read)
         share = 1 - sum(counts[cell] for cell in odd) / counts.total()
         levels = len(counts) <= FEW_LEVELS and min(counts[cell] for cell in odd) > 1
-        where = self._where(name, odd[0])
+        where = self.grid.where(name, odd[0])
         if not levels and (share >= 0.9 or (share >= 0.5 and len(odd) <= FEW_SLIPS)):
             like = f"is not a {kind} like the rest, such as {next(iter(read))!r}"
-            raise TableError(
+            raise InputError(
                 f"In column {name!r}, {where} {like}: correct it, mark it with --missing, "
                 "or pass the column to --categorical or --drop."
             )
@@ -64,82 +130,115 @@ class Columns:
             self.notes.append(f"{name!r} mixes {kind}s with {where}, so is read as text{flag}")
         return False
 
-    def _values(self, name: str, numbers: dict[str, Number]) -> dict[str, float]:
-        mark = self._decimal_mark(name, numbers)
-        values = {cell: getattr(reading, mark) for cell, reading in numbers.items()}
-        for cell, value in values.items():
-            if value is None or not isfinite(value):
-                raise TableError(
-                    f"In column {name!r}, {self._where(name, cell)} is not a number with a "
-                    f"decimal {mark}: correct it, or set --decimal."
+    def _require(self, name: str, cells: Iterable[str], read: Collection[str], what: str) -> None:
+        for cell in cells:
+            if cell not in read:
+                raise InputError(
+                    f"In column {name!r}, {self.grid.where(name, cell)} is not {what}."
                 )
+
+    def _read_numbers(self, name: str, kind: Numbers) -> dict[str, float]:
+        present = self._present(name)
+        numbers, unit = _in_units(_numbers(present), kind.units), max(kind.units)
+        if not kind.lenient:
+            what = f"a number in {unit!r}" if unit else "a plain number"
+            self._require(name, present, numbers, f"{what}, as the training file has")
+        mark = self.options.decimal or kind.mark or self._decimal_mark(name, numbers) or "point"
+        values = {c: v for c, n in numbers.items() if (v := getattr(n, mark)) is not None}
+        self._require(
+            name, numbers, values, f"a number with a decimal {mark}: correct it, or set --decimal"
+        )
         if mark == "comma" and any(n.point != n.comma for n in numbers.values()):
             self.notes.append("numbers have a decimal comma (--decimal)")
-        if unit := max((reading.unit for reading in numbers.values()), default=""):
+        if unit:
             self.notes.append(f"{name!r} is read as numbers, in {unit!r} (--categorical)")
         return values
 
-    def _decimal_mark(self, name: str, numbers: dict[str, Number]) -> str:
+    def _decimal_mark(self, name: str, numbers: dict[str, Number]) -> str | None:
         """The mark that the user, the column, the other columns or the separator points to."""
         if mark := self.options.decimal or _proven_mark(numbers.values()):
             return mark
         doubtful = [cell for cell, reading in numbers.items() if reading.point != reading.comma]
         if not doubtful:
-            return "point"
+            return None
         if len(self._marks_in_file) == 1:
             return next(iter(self._marks_in_file))
-        if self.table.decimal and not self._marks_in_file:
-            return self.table.decimal
-        point, comma, _ = numbers[doubtful[0]]
-        raise TableError(
-            f"In column {name!r}, {self._where(name, doubtful[0])} could be {point:g} or "
+        if self.grid.decimal and not self._marks_in_file:
+            return self.grid.decimal
+        either = [c for c in doubtful if None not in numbers[c]]
+        if not either:  # as many cells need one mark as the other
+            return "point"
+        point, comma, _ = numbers[either[0]]
+        raise InputError(
+            f"In column {name!r}, {self.grid.where(name, either[0])} could be {point:g} or "
             f"{comma:g}: pass --decimal point for the first, or --decimal comma for the second."
         )
 
     @cached_property
     def _marks_in_file(self) -> set[str]:
         marks = set()
-        for cells in self.table.columns.values():
-            present = Counter(cell for cell in cells[:1000] if not is_gap(cell))
+        for cells in self.grid.columns.values():
+            present = {cell for cell in cells[:1000] if not is_gap(cell)}
             if len(numbers := _numbers(present)) == len(present):
                 marks.add(_proven_mark(numbers.values()))
         return {mark for mark in marks if mark}
 
-    def _dates(self, name: str, cells: list[str]) -> dict[str, pd.Timestamp]:
-        """Each date, in UTC. Those that end in the year share one order of day and month."""
-        parts = {cell: match for cell in cells if (match := YEAR_LAST.fullmatch(cell))}
-        day_first = self.options.dates == "day-first"
-        if parts and not self.options.dates:
-            day_first = any(int(p[1]) > 12 or p[2] == "." for p in parts.values())
-            doubtful = [cell for cell, p in parts.items() if int(p[1]) != int(p[3])]
-            if doubtful and not day_first and all(int(p[3]) <= 12 for p in parts.values()):
-                raise TableError(
-                    f"In column {name!r}, {self._where(name, doubtful[0])} could start with the "
-                    "day or the month: pass --dates day-first or --dates month-first."
-                )
-        spelled = dict(zip(cells, cells, strict=True))
-        for cell, p in parts.items():
-            day, month = (p[1], p[3]) if day_first else (p[3], p[1])
-            # Left alone, pandas would swap an impossible month with the day.
-            spelled[cell] = f"{month}/{day}/{cell[p.end(3) + 1 :]}" if int(month) <= 12 else ""
-        dates = pd.to_datetime(pd.Series(spelled), format="mixed", errors="coerce", utc=True)
-        if dates.isna().any():
-            raise TableError(
-                f"In column {name!r}, {self._where(name, dates.isna().idxmax())} is no date in the "
-                "order of the rest: correct it, mark it with --missing, or set --dates."
+    def _day_first(self, name: str, cells: Collection[str]) -> bool | None:
+        if self.options.dates:
+            return self.options.dates == "day-first"
+        shown = dates.shows_day_first(cells)
+        if shown is None and (doubtful := next(filter(dates.depends_on_order, cells), None)):
+            raise InputError(
+                f"In column {name!r}, {self.grid.where(name, doubtful)} could start with the "
+                "day or the month: pass --dates day-first or --dates month-first."
             )
-        if parts:
-            self.notes.append(f"{name!r} has the {'day' if day_first else 'month'} first (--dates)")
-        return dates.dt.tz_localize(None).to_dict()
+        return shown
 
-    def _labels(self, name: str, counts: Counter[str]) -> dict[str, str]:
-        """Each label's commonest spelling: "Yes", "yes" and "yes." are one, "Aa" and "AA" two."""
-        usual: dict[str, str] = {}
-        labels = {}
-        for cell, _ in counts.most_common():
-            key = folded(cell).removesuffix(".")
-            exact = name in self.categorical or (len(key) <= 2 and key != "no")
-            labels[cell] = cell if exact else usual.setdefault(key, cell)
+    def _read_dates(self, name: str, kind: Dates) -> dict[str, pd.Timestamp]:
+        cells = [*filter(dates.is_date, present := self._present(name))]
+        known = kind.day_first is not None and not self.options.dates
+        day_first = kind.day_first if known else self._day_first(name, cells)
+        read = dates.parse_dates(cells, bool(day_first)).dropna().to_dict()
+        cure = "correct it, mark it with --missing, or set --dates"
+        self._require(name, present, read, f"a date in the order of the rest: {cure}")
+        if any(map(dates.depends_on_order, cells)):
+            self.notes.append(f"{name!r} has the {'day' if day_first else 'month'} first (--dates)")
+        if any(map(dates.has_short_year, cells)):
+            years = [date.year for date in read.values()]
+            span = f"{min(years)} to {max(years)}"
+            self.notes.append(f"{name!r} has two-digit years, read as {span}")
+        return read
+
+    def _read_durations(self, name: str) -> dict[str, float]:
+        present = self._present(name)
+        spelled = {
+            cell: cell if parts["seconds"] else f"{cell}:00"
+            for cell in present
+            if (parts := DURATION.fullmatch(cell))
+        }
+        durations = pd.to_timedelta(pd.Series(spelled, dtype=object), errors="coerce").dropna()
+        self._require(name, present, durations.index, "a duration such as 1:30:00")
+        self.notes.append(f"{name!r} is read as hours:minutes, in seconds (--categorical)")
+        return durations.dt.total_seconds().to_dict()
+
+    def _labels(self, name: str) -> Labels:
+        counts = self._counts(name)
+        has_na = "NA" in counts and any(map(SHORT_CODE.fullmatch, counts))
+        if has_na:
+            self.notes.append(f"in {name!r}, 'NA' is a code like the others (--missing NA)")
+        commonest_last = reversed(counts.most_common())
+        return Labels({_spelling_key(cell): cell for cell, _ in commonest_last}, has_na=has_na)
+
+    def _read_labels(self, name: str, kind: Labels) -> dict[str, str]:
+        counts = self._counts(name)
+        if kind.exact:
+            return {cell: cell for cell in counts}
+        usual = dict(kind.usual)
+        labels = {
+            cell: usual.setdefault(_spelling_key(cell), cell)
+            for cell, _ in counts.most_common()
+            if not is_missing(cell) or (kind.has_na and cell == "NA")
+        }
         if merged := [cell for cell, label in labels.items() if cell != label]:
             self.notes.append(
                 f"{name!r}: {counted(len(merged), 'spelling')} merged with a commoner one, "
@@ -148,17 +247,48 @@ class Columns:
         return labels
 
 
-def _numbers(counts: Counter[str]) -> dict[str, Number]:
-    """The cells that are numbers in the column's commonest unit."""
-    numbers = {cell: reading for cell in counts if (reading := number(cell))}
+def _spelling_key(cell: str) -> str:
+    """Equal for "Yes", "yes" and "yes.", but not for the short codes "Aa" and "AA"."""
+    if cell.isdecimal():  # a spreadsheet drops a postcode's leading zero
+        return cell.lstrip("0")
+    key = folded(cell).removesuffix(".")
+    return cell if len(key) <= 2 and key != "no" else key
+
+
+def _numbers(cells: Collection[str]) -> dict[str, Number]:
+    """The cells that are finite numbers. pandas reads all but the dressed and the doubtful."""
+    values = pd.to_numeric(pd.Series([*cells], dtype=object), errors="coerce").astype(float)
+    numbers = {}
+    for cell, value in zip(cells, values, strict=True):
+        if isfinite(value) and not MAYBE_THOUSANDS.fullmatch(cell):
+            numbers[cell] = Number(value, None if "." in cell else value, "")
+        elif (reading := number(cell)) and isfinite(reading.point or reading.comma or 0):
+            numbers[cell] = reading
+    return numbers
+
+
+def _padded_code(counts: Counter[str], numbers: Collection[str]) -> str | None:
+    """A cell whose leading zero shows that the column's digits are codes, such as postcodes."""
+    padded = [cell for cell in numbers if PADDED.fullmatch(cell)]
+    if not padded or not all(cell.isdecimal() for cell in numbers):
+        return None
+    slip = sum(counts[cell] for cell in padded) == 1 and len({*map(len, numbers)}) > 1
+    return None if slip else padded[0]
+
+
+def _usual_units(numbers: dict[str, Number], counts: Counter[str]) -> frozenset[str]:
+    """The column's commonest unit. A currency sign is often left off, so it need not be there."""
     units: Counter[str] = Counter()
     for cell, reading in numbers.items():
         units[reading.unit] += counts[cell]
-    usual = max(units, key=units.__getitem__, default="")
-    # Zero needs no unit, and a currency sign is often left off.
-    signs = {unit for unit in units if unit}
-    optional = len(signs) == 1 and signs <= set("$€£¥₹₩₽")
-    return {c: n for c, n in numbers.items() if n.unit == usual or n.point == 0 or optional}
+    signs = set(units) - {""}
+    if len(signs) == 1 and signs <= CURRENCY_SIGNS:
+        return frozenset({"", *signs})
+    return frozenset({max(units, key=units.__getitem__, default="")})
+
+
+def _in_units(numbers: dict[str, Number], units: frozenset[str]) -> dict[str, Number]:
+    return {cell: n for cell, n in numbers.items() if n.unit in units or n.point == 0}
 
 
 def _proven_mark(numbers: Collection[Number]) -> str | None:

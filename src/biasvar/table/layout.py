@@ -1,93 +1,175 @@
-"""Find the table among a file's rows: its header, its data, and what only surrounds them."""
+"""Find the grid among a file's rows: its header, its data, and what only surrounds them."""
 
 import difflib
-import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
 from math import isclose
 from pathlib import Path
 
+from biasvar._errors import InputError
 from biasvar.table.cells import folded, is_gap, is_value, number, tidy
-from biasvar.table.options import Options, TableError, counted, listed
-from biasvar.table.rows import Row, open_rows
+from biasvar.table.files import file_name, open_file
+from biasvar.table.options import Options, counted, listed
+from biasvar.table.sampling import Draw, draw
+from biasvar.table.source import Row, Source
 
 HEAD_ROWS = 200  # the header is sought among these
 MAX_ROWS = 20_000  # a longer table is sampled, unless the user says otherwise
 MAX_CELLS = 4_000_000  # and a very wide one sooner
 TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")  # as pandas writes none
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     """Columns of text by name, each row's line in the file, and how they were found."""
 
     columns: dict[str, list[str]]
     lines: list[int]
-    rows_in_file: int
+    has_header: bool
+    unnamed: set[str]  # the columns that stand where an index is written
+    categorical: set[str]
     decimal: str | None
     notes: list[str]
+    # These three are those of the `Draw`.
+    unread: int
+    spare: frozenset[int]
+    labels: Counter[str]
 
     def find(self, name: str) -> str:
-        """The column that the user means by `name`, whatever its case."""
-        if name in self.columns:
-            return name
-        names = {folded(column): column for column in self.columns}
-        if folded(name) in names:
-            return names[folded(name)]
-        if len(names) == 1:
-            hint = f"the file reads as one column, {listed([*self.columns])}; try --separator."
-        elif list(names) == [str(i + 1) for i in range(len(names))]:
-            hint = f"the file has no header, so its columns are named 1 to {len(names)}."
-        elif nearest := difflib.get_close_matches(folded(name), names, n=1):
-            hint = f"did you mean {names[nearest[0]]!r}?"
-        else:
-            hint = f"the columns are {listed([*self.columns], most=20)}."
-        raise TableError(f"There is no column {name!r}: {hint}")
+        """The column that the user means by `name`."""
+        return find(name, self.columns)
+
+    def where(self, name: str, cell: str) -> str:
+        """A cell and its line, for a message."""
+        return f"{cell[:40]!r} on line {self.lines[self.columns[name].index(cell)]}"
 
 
-def read_table(path: Path, options: Options) -> Table:
-    """Read a file's table as text, or a random sample of its rows if it is long."""
-    source = open_rows(path, options)
-    rows = (row for row in source.rows if _has_content(row))
-    head = [_tidied(row) for row in islice(rows, HEAD_ROWS)]
+def find(name: str, columns: Collection[str]) -> str:
+    """The one of `columns` that is meant by `name`, whatever its case."""
+    if name in columns:
+        return name
+    names = {_key(column): column for column in columns}
+    if _key(name) in names:
+        return names[_key(name)]
+    if len(names) == 1:
+        hint = f"the file reads as one column, {listed([*columns])}; try --separator."
+    elif list(names) == [str(i + 1) for i in range(len(names))]:
+        hint = f"the file has no header, so its columns are named 1 to {len(names)}."
+    elif nearest := difflib.get_close_matches(_key(name), names, n=1):
+        hint = f"did you mean {names[nearest[0]]!r}?"
+    else:
+        hint = f"the columns are {listed([*columns], most=20)}."
+    raise InputError(f"There is no column {name!r}: {hint}")
+
+
+def has_column(name: str, columns: Iterable[str]) -> bool:
+    """Whether `find` would succeed."""
+    return _key(name) in map(_key, columns)
+
+
+def read_grid(path: Path, options: Options, sample: bool = True) -> Grid:
+    """Read a file's table as text. With `sample`, only some of the rows if it is long."""
+    source = open_file(path, options)
+    head = [_tidied(row) for row in islice(source.rows, HEAD_ROWS)]
     if not head:
-        raise TableError(f"{path} is empty.")
-    header, start = _find_header(head, options)
-    width = len(header.cells) if header else max(len(row.cells) for row in head)
-    limit = options.max_rows or min(MAX_ROWS, MAX_CELLS // width)
-    sample, count = _sample(_within(width, chain(head[start:], rows)), limit, options.seed)
-    # Files joined end to end repeat their header.
-    body = [row for row in map(_tidied, sample) if not header or row.cells != header.cells]
-    while body and _is_footer(body[-1], body[:-1]):
-        body.pop()
+        raise InputError(f"There is no table: {file_name(path)} is empty.")
+    header, start = (head[0], 1) if source.bare else _find_header(head, options)
+    if header:
+        given = _aligned(header.cells, head[start:], source)
+    else:
+        given = [""] * max(len(row.cells) for row in head[start:])
+    names, rows = _names(given), _within(len(given), chain(head[start:], source.rows))
+    if sample:
+        limit = options.max_rows or min(MAX_ROWS, MAX_CELLS // len(names))
+        drawn = draw(rows, limit, names.index(find(options.target, names)), options.seed)
+    else:
+        drawn = Draw(list(rows))
+    tidied = [_tidied(row) for row in drawn.rows]
+    body = tidied if source.bare else _without_margins(tidied, header, len(names))
     if not body:
-        raise TableError(f"{path} has no rows of data.")
+        raise InputError(f"There are no rows of data in {file_name(path)}.")
 
+    cells = [*_columns(body), *[("",) * len(body)] * len(names)]
+    columns = {n: list(c) for n, g, c in zip(names, given, cells, strict=False) if g or any(c)}
+    unnamed = {name for name in names if INDEX_NAME.fullmatch(name)}
+    if header and not given[0]:
+        unnamed.add(names[0])
+    notes = [*_notes(source, header, given, [*head[:start], *tidied], body)]
+    return Grid(
+        columns,
+        [row.line for row in body],
+        header is not None,
+        unnamed,
+        set(source.categorical),
+        source.decimal,
+        notes,
+        drawn.unread,
+        drawn.spare,
+        drawn.labels,
+    )
+
+
+def _key(name: str) -> str:
+    return folded(name).removeprefix("# ")
+
+
+def _aligned(names: Sequence[str], rows: list[Row], source: Source) -> list[str]:
+    """The header's cells, put above their columns where NumPy or R writes them otherwise."""
+    first, *rest = names
+    widths = {len(row.cells) for row in rows}
+    if first == "#" and widths == {len(rest)}:
+        return rest
+    if re.match("# (?!of )", first) and all(_mostly_values(row.cells) for row in rows):
+        return [first.removeprefix("# "), *rest]
+    if source.may_name_rows and widths == {len(names) + 1} and any(r.cells[-1] for r in rows):
+        labels = {row.cells[0] for row in rows}
+        if len(labels) == len(rows) and all(c.isdecimal() or not is_value(c) for c in labels):
+            return ["", *names]
+    return list(names)
+
+
+def _names(given: Sequence[str]) -> list[str]:
+    """A distinct name for each column; its position, for want of one."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(given, 1):
+        name = " ".join(cell.split()) or str(position)
+        names[f"{name} ({position})" if name in names else name] = None
+    return list(names)
+
+
+def _without_margins(rows: list[Row], header: Row | None, width: int) -> list[Row]:
+    # Files joined end to end repeat their header.
+    body = [row for row in rows if not header or row.cells != header.cells]
+    while body and width > 1 and _is_footer(body[-1], body[:-1]):
+        body.pop()
+    return body
+
+
+def _notes(
+    source: Source, header: Row | None, given: list[str], read: list[Row], body: list[Row]
+) -> Iterator[str]:
+    width = len(given)
     where = f"names on line {header.line}" if header else f"no header, so columns 1 to {width}"
-    notes = [f"{source.description}; {where} (--header)"]
+    yield source.description if source.bare else f"{source.description}; {where} (--header)"
+    foreign = (cell for row in read for cell in row.cells if not cell.isascii())
+    if source.encoding and (cell := next(foreign, None)):
+        word = next((word for word in cell.split() if not word.isascii()), cell)
+        yield f"in that encoding, a sample word reads {word[:30]!r}"
     used = {row.line for row in body} | {header.line if header else 0}
-    if skipped := [row for row in chain(head[:start], sample) if row.line not in used]:
+    if skipped := [row for row in read if row.line not in used]:
         shown = [f"line {row.line}: {' '.join(_filled(row))[:30]}" for row in skipped]
-        notes.append(f"skipped as not data: {listed(shown, most=4)}")
-    if short := [row for row in body if len(row.cells) < width and header and header.cells[-1]]:
+        yield f"skipped as not data: {listed(shown, most=4)}"
+    if short := [row for row in body if len(row.cells) < width and given[-1]]:
+        if not source.shows_gaps:
+            raise InputError(
+                f"Line {short[0].line} lacks a cell, and spaces cannot show which: write NA in it."
+            )
         first = f"first on line {short[0].line}"
-        notes.append(f"{counted(len(short), 'short row')} ({first}), filled with missing values")
-
-    given = header.cells if header else [""] * width
-    columns = {}
-    for position, (name, column) in enumerate(zip_longest(given, _columns(body)), 1):
-        if name or any(column or ()):
-            name = " ".join(name.split()) or str(position)
-            unique = f"{name} ({position})" if name in columns else name
-            columns[unique] = list(column or [""] * len(body))
-    count -= len(sample) - len(body)
-    return Table(columns, [row.line for row in body], count, source.decimal, notes)
-
-
-def _has_content(row: Row) -> bool:
-    return any(cell.strip() for cell in row.cells) and not row.cells[0].startswith("```")
+        yield f"{counted(len(short), 'short row')} ({first}), filled with missing values"
 
 
 def _tidied(row: Row) -> Row:
@@ -144,7 +226,7 @@ def _given_header(head: list[Row], line: int) -> tuple[Row | None, int]:
     for index, row in enumerate(head):
         if row.line == line:
             return row, index + 1
-    raise TableError(f"Line {line} cannot be the header: it is empty, or too far down.")
+    raise InputError(f"Line {line} cannot be the header: it is empty, or too far down.")
 
 
 def _mostly_values(cells: Sequence[str]) -> bool:
@@ -160,7 +242,7 @@ def _is_new(row: Row, columns: Iterable[Sequence[str]]) -> bool:
 
 def _names_target(row: Row, target: str) -> bool:
     position = target.isdecimal() and int(target) <= len(row.cells)
-    return not position and folded(target) in map(folded, row.cells)
+    return not position and has_column(target, row.cells)
 
 
 def _names_columns(row: Row, below: list[Row], target: str, all_text: bool) -> bool:
@@ -206,21 +288,10 @@ def _within(width: int, rows: Iterable[Row]) -> Iterator[Row]:
         if len(row.cells) <= width:
             yield row
         elif any(map(tidy, row.cells[width:])):
-            raise TableError(
+            raise InputError(
                 f"Line {row.line} has {len(row.cells)} cells but the table has "
                 f"{counted(width, 'column')}: quote any value that holds the separator, "
                 "or set --header or --separator."
             )
         else:
             yield Row(row.line, row.cells[:width])
-
-
-def _sample(rows: Iterator[Row], size: int, seed: int) -> tuple[list[Row], int]:
-    """Up to `size` rows drawn evenly in one pass, in the file's order, and how many there were."""
-    kept = list(islice(rows, size))
-    count, rng = len(kept), random.Random(seed)
-    for row in rows:
-        count += 1
-        if (slot := rng.randrange(count)) < size:
-            kept[slot] = row
-    return sorted(kept), count

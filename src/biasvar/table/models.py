@@ -1,42 +1,45 @@
-"""The models that the command can diagnose, each behind the same preparation."""
+"""The model that the command diagnoses: an estimator, behind the preprocessing that it needs."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 from sklearn import ensemble, linear_model, neighbors, tree
-from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
+from biasvar._engine.estimators import XGBOOST, is_estimator, is_pipeline, lineage, parts
+from biasvar._engine.failures import ModelError
+from biasvar._engine.preprocessing import preprocessor
+from biasvar._engine.routing import check_takes_weights
+from biasvar._errors import InputError
+from biasvar._inputs import Estimator, check_model
 from biasvar.nn import NetworkClassifier, NetworkRegressor
+from biasvar.table.loading import load
+from biasvar.table.options import BOOSTERS, MODELS
 
-MAX_CATEGORIES = 30  # the rarer ones share a column
-
-
-def build_model(name: str, X: pd.DataFrame, classify: bool) -> Pipeline:
-    """A pipeline, so that filling in, encoding and scaling are fitted inside each fold."""
-    dates = [column for column in X if X[column].dtype.kind == "M"]
-    numbers = [column for column in X if X[column].dtype.kind == "f"]
-    categories = [column for column in X if column not in {*dates, *numbers}]
-    fill = SimpleImputer(strategy="median", keep_empty_features=True)
-    encode = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
-    )
-    steps = [
-        ("numbers", make_pipeline(fill, StandardScaler()), numbers),
-        ("dates", make_pipeline(FunctionTransformer(_days), fill, StandardScaler()), dates),
-        ("categories", encode, categories),
-    ]
-    prepare = ColumnTransformer([step for step in steps if step[2]])
-    return Pipeline([("prepare", prepare), ("model", _estimator(name, classify))])
+QUIET = {"lightgbm": "(verbose=-1)", "catboost": "(verbose=0, allow_writing_files=False)"}
+NATIVE_CATEGORIES = ("cat_features", "categorical_feature", "categorical_features")
 
 
-def _days(dates: pd.DataFrame) -> np.ndarray:
-    return (dates.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+def own_model(model: Any) -> Estimator | None:
+    """The user's own estimator, or None for a name that serves either task."""
+    if isinstance(model, str):
+        if model in (*MODELS, *BOOSTERS):
+            return None
+        model = load(model)
+    try:
+        check_model(model)
+    except TypeError as refusal:
+        raise InputError(str(refusal)) from None
+    return model
 
 
-def _estimator(name: str, classify: bool) -> BaseEstimator:
+def named_model(name: str, classify: bool) -> Estimator:
+    """The estimator for one of `MODELS` or `BOOSTERS`, at its default hyperparameters."""
+    if name in BOOSTERS:
+        kind = "Classifier" if classify else "Regressor"
+        return load(f"{name}.{BOOSTERS[name]}{kind}{QUIET.get(name, '')}")
     regressor, classifier = {
         "linear": (linear_model.Ridge(), linear_model.LogisticRegression(max_iter=1000)),
         "lasso": (
@@ -55,6 +58,59 @@ def _estimator(name: str, classify: bool) -> BaseEstimator:
     return classifier if classify else regressor
 
 
-def _unit_free(regressor: BaseEstimator) -> BaseEstimator:
-    """Fit to a standardised target, where the target's units would otherwise change the fit."""
+def selects_columns(model: Estimator) -> bool:
+    """Whether the model has preprocessing of its own that picks columns."""
+    return any(isinstance(part, ColumnTransformer) for part in parts(model))
+
+
+def takes_categories(model: Estimator) -> bool:
+    """Whether the model has been told to take categories as they are."""
+    for given in (part.get_params(deep=False) for part in filter(is_estimator, parts(model))):
+        listed = any(isinstance(given.get(key), list | tuple) for key in NATIVE_CATEGORIES)
+        if listed or given.get("enable_categorical") is True:
+            return True
+    return False
+
+
+def takes_weights(model: Estimator) -> bool:
+    """Whether the model can be fitted with weights."""
+    try:
+        check_takes_weights(model)
+    except ModelError:
+        return False
+    return True
+
+
+def numbered_classes(model: Estimator, y: pd.Series) -> list[Any]:
+    """The classes in the order of 0, 1, ..., if the model takes no other labels.
+
+    Of two, the positive class is last: that labelled 1, or else the rarer.
+    """
+    classes = sorted(y.unique().tolist())
+    if classes == [*range(len(classes))] or not any(XGBOOST in lineage(p) for p in parts(model)):
+        return []
+    if len(classes) == 2:
+        classes.sort(key=lambda label: (label == 1, -(y == label).sum()))
+    return classes
+
+
+def with_preprocessing(model: Estimator, X: pd.DataFrame, n_classes: int) -> Pipeline:
+    """A pipeline, so that filling in, encoding and scaling are fitted inside each fold."""
+    prepare = ("prepare", preprocessor(X, n_classes, scale=True))
+    if is_pipeline(model) and "prepare" not in model.named_steps:
+        return type(model)([prepare, *model.steps])
+    return Pipeline([prepare, ("model", model)])
+
+
+def describe(model: Estimator) -> str:
+    """The estimator on one line. XGBoost would list dozens of hyperparameters that are unset."""
+    if XGBOOST not in lineage(model):
+        return " ".join(repr(model).split())
+    usual = {key: repr(value) for key, value in type(model)().get_params().items()}
+    given = [f"{k}={v!r}" for k, v in model.get_params().items() if repr(v) != usual.get(k)]
+    return f"{type(model).__name__}({', '.join(given)})"
+
+
+def _unit_free(regressor: Estimator) -> Estimator:
+    """Fit to a standardized target, where the target's units would otherwise change the fit."""
     return TransformedTargetRegressor(regressor, transformer=StandardScaler())
