@@ -73,13 +73,16 @@ def check_model(model: Estimator) -> Any:
     """The model's scikit-learn tags, once it is known to be an estimator that predicts."""
     if isinstance(model, type):
         raise TypeError(f"Pass a model, not its class: write {model.__name__}().")
+    tags = get_tags(model) if hasattr(model, "__sklearn_tags__") else None
     for method in ("fit", "predict", "get_params", "__sklearn_tags__"):
-        if not hasattr(model, method):
+        # A stacking model with the default final step shows its `predict` only once fitted.
+        promised = tags and tags.estimator_type and hasattr(type(model), method)
+        if not hasattr(model, method) and not promised:
             raise TypeError(
                 f"{type(model).__name__} is not a scikit-learn regressor or classifier: "
                 f"it has no {method} method."
             )
-    return get_tags(model)
+    return tags
 
 
 def check_weights(sample_weight: Any, rows: int) -> Array:
@@ -141,7 +144,7 @@ def as_table(X: Matrix) -> Matrix:
         return X
     table = np.asarray(X)
     if table.ndim == 0:
-        raise InputError(f"X must be a table with one row an example, not {X!r}.")
+        raise InputError(f"X must have one row for each example, not {X!r}.")
     if table.dtype.kind in "US":  # keep the numbers in a mixed list as numbers
         return np.asarray(X, dtype=object)
     if table.ndim == 1 and table.dtype.kind in "biuf":
@@ -186,7 +189,9 @@ def _column(values: Any, name: str) -> Array:
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
     if column.ndim != 1:
-        raise InputError(f"{name} must hold one value a row, but its shape is {column.shape}.")
+        raise InputError(
+            f"{name} must hold one value for each example, but its shape is {column.shape}."
+        )
     if column.dtype.kind in "fc":
         missing = ~np.isfinite(column)
     elif column.dtype.kind in "OM" or (column.dtype.kind == "U" and isinstance(values, list)):
@@ -197,8 +202,8 @@ def _column(values: Any, name: str) -> Array:
         return column
     if missing.any():
         raise InputError(
-            f"{name} is missing (NaN) or infinite in {missing.sum()} of {len(column)} rows, "
-            f"first at position {missing.argmax()}. Drop those rows or fill them in."
+            f"{name} is missing (NaN) or infinite in {missing.sum()} of {len(column)} examples, "
+            f"first at position {missing.argmax()}. Drop those examples or fill them in."
         )
     if column.dtype != object:
         return column
@@ -217,7 +222,7 @@ def _check_aligned(X: Matrix, other: Any, name: str, rows: int) -> None:
         if same_labels and not any(type(v.index).__name__ == "RangeIndex" for v in (X, other)):
             raise InputError(
                 f"X and {name} have the same index in different orders. Align them with "
-                f"{name}.loc[X.index], or pass {name}.to_numpy() to pair rows by position."
+                f"{name}.loc[X.index], or pass {name}.to_numpy() to pair them by position."
             )
 
 

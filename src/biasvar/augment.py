@@ -181,7 +181,7 @@ class Augmented(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             if stops and value and self.copies:
                 raise ValueError(
                     f"With {name}={value!r} the estimator would stop early on copies of its own "
-                    "training rows. Turn that off, or split first and call distort yourself."
+                    "training examples. Turn that off, or split first and call distort."
                 )
 
     def predict(self, X: Any) -> ndarray:

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.model_selection import KFold, PredefinedSplit, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -143,6 +143,14 @@ def test_time_order_trains_on_the_latest_rows_before_validation(fitted_on):
     ]
     for rows, wanted in zip(fitted_on, expected, strict=True):
         assert_array_equal(rows, wanted)
+
+
+@pytest.mark.parametrize(
+    "cv", [[(np.arange(80), np.arange(80, 100))], PredefinedSplit([-1] * 80 + [0] * 20)]
+)
+def test_a_hold_out_at_the_end_is_no_time_series(fitted_on, cv):
+    bv.learning_curve(Spy(), np.arange(100), np.ones(100), sizes=[20], cv=cv)
+    assert np.ptp(fitted_on[0]) > 40
 
 
 def test_groups_stop_a_model_from_recognising_its_subjects():

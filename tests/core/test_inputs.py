@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import MultinomialNB
@@ -95,6 +96,11 @@ def test_the_spelling_of_groups_does_not_matter():
     assert_allclose(answers(Ridge(), X, Y, groups=names), answers(Ridge(), X, Y, groups=groups))
 
 
+def test_a_stack_with_the_default_final_step_is_a_classifier():
+    stack = StackingClassifier([("near", KNeighborsClassifier())], cv=2)
+    assert bv.learning_curve(stack, X, LABELS, sizes=[30], cv=2, loss="log").train.max() < np.log(2)
+
+
 def spoiled(array, value):
     return np.where(np.arange(array.size).reshape(array.shape) == 7, value, array)
 
@@ -104,7 +110,7 @@ BAD = [
     ({"y": Y[:-1]}, "60 rows but y has 59"),
     ({"y": spoiled(Y, np.nan)}, "missing.*position 7"),
     ({"y": spoiled(Y, np.inf)}, "infinite"),
-    ({"y": X}, "one value a row"),
+    ({"y": X}, "one value for each example"),
     ({"y": ["a", "b"] * 30}, "Use a classifier"),
     ({"y": ["a", "b", np.nan] * 20, "model": SVC()}, "missing"),
     ({"y": pd.Series(["a", "b", None] * 20), "model": SVC()}, "missing"),
@@ -114,17 +120,17 @@ BAD = [
     ({"X": pd.DataFrame({"town": ["a", "b"] * 30})}, "'town' holds text"),
     ({"X": X[:0], "y": Y[:0]}, "empty"),
     ({"X": pd.DataFrame(X, INDEX), "y": pd.Series(Y, INDEX[::-1])}, "different orders"),
-    ({"cv": 61}, r"more folds \(61\) than rows"),
+    ({"cv": 61}, r"more folds \(61\) than examples"),
     ({"cv": 1}, "at least 2"),
     ({"cv": iter([])}, "no splits"),
-    ({"cv": [([0, 1], [1, 2])]}, "same row in both"),
+    ({"cv": [([0, 1], [1, 2])]}, "same example in both"),
     ({"cv": [([0, 1], [60])]}, "from 0 to 59"),
     ({"groups": [0, 1] * 30}, "than groups"),
     ({"groups": [0, 1]}, "groups has 2"),
     ({"loss": "r2"}, "squared, half_squared, absolute"),
     ({"loss": "zero_one"}, "for classifiers"),
     ({"loss": "log", "model": SVC(), "y": LABELS}, "probabilities"),
-    ({"loss": lambda y, prediction: 0}, "one value a row"),
+    ({"loss": lambda y, prediction: 0}, "one value for each example"),
     ({"model": Ridge(alpha=-1, solver="none")}, "parameter of Ridge"),
     ({"model": Ridge}, "not its class"),
     ({"model": StandardScaler()}, "no predict"),
@@ -167,7 +173,7 @@ def test_a_bad_sweep_is_refused(no_fitting, model, param, values, cause):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"sizes": [0.5, 1.0]}, "row count"),
+        ({"sizes": [0.5, 1.0]}, "number of examples"),
         ({"sizes": [49]}, "more than the 48"),
         ({"sizes": 5}, "at least one"),
         ({"order": "last"}, "order must be"),

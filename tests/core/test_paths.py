@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lightgbm import LGBMClassifier, LGBMRegressor
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEncoder
+from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import has_fit_parameter
+from xgboost import XGBClassifier, XGBRegressor
 
 import biasvar as bv
 from biasvar._engine import paths
@@ -160,6 +162,80 @@ def test_neighbours_over_k(kind, seed):
     assert_path_is_exact(model, "n_neighbors", [4, 1, 2, 9, 30, 50], job)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(8))
+def test_the_lasso_over_its_penalty(kind, seed):
+    settings = pick(
+        np.random.default_rng(seed),
+        fit_intercept=[True, True, False],
+        positive=[False, False, True],
+        tol=[1e-4, 1e-2, 1e-10],
+        max_iter=[1000, 3],
+    )
+    model = Lasso(**settings) if seed < 6 else ElasticNet(l1_ratio=0.3, **settings)
+    job = make_job(kind, seed, model, weighted=seed % 2)
+    assert_path_is_exact(model, "alpha", [0.3, 0, 1e-4, 0.01, 100], job)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(12))
+def test_polynomial_features_over_their_degree(kind, seed):
+    rng = np.random.default_rng(seed)
+    expansion = pick(rng, include_bias=[True, False], interaction_only=[False, False, True])
+    intercept = pick(rng, fit_intercept=[True, True, False])
+    last = [LinearRegression(**intercept), LinearRegression(tol=1e-9), Ridge(0.01, **intercept)]
+    scaler = [[], [], [StandardScaler()], [MinMaxScaler()]][seed % 4]
+    model = make_pipeline(PolynomialFeatures(**expansion), *scaler, last[seed % 3])
+    job = make_job(kind, seed, model, weighted=seed >= 6)
+    degrees = [2, 1] if kind == "wide" else [3, 1, 2, 4]
+    assert_path_is_exact(model, "polynomialfeatures__degree", degrees, job)
+
+
+def test_high_degrees_drop_the_directions_that_scikit_learn_drops():
+    X, y = bv.worlds.sine().sample(80, 0)
+    model = make_pipeline(PolynomialFeatures(), LinearRegression())
+    job = Job(Examples(3 * X[30:], y[30:]), 3 * X)
+    assert_path_is_exact(model, "polynomialfeatures__degree", range(1, 21), job)
+
+
+LIGHT = {"min_child_samples": 3, "verbose": -1, "n_jobs": 1}
+BOOSTERS = [
+    XGBRegressor(subsample=0.7, colsample_bytree=0.6, n_jobs=1),
+    XGBRegressor(objective="count:poisson", n_jobs=1),
+    XGBRegressor(objective="reg:absoluteerror", n_jobs=1),
+    XGBClassifier(subsample=0.8, n_jobs=1),
+    LGBMRegressor(subsample=0.7, subsample_freq=2, colsample_bytree=0.6, **LIGHT),
+    LGBMRegressor(objective="poisson", **LIGHT),
+    LGBMRegressor(objective="mae", **LIGHT),
+    LGBMRegressor(min_split_gain=5, learning_rate=0.5, **LIGHT),  # runs out of splits
+    LGBMRegressor(verbose=-1, min_child_samples=99, n_jobs=1),  # never makes one
+    LGBMClassifier(class_weight="balanced", **LIGHT),
+]
+NOT_PREFIXES = [
+    LGBMRegressor(min_split_gain=5, subsample=0.5, subsample_freq=1, learning_rate=0.5, **LIGHT),
+    XGBRegressor(booster="dart", rate_drop=0.5, n_jobs=1),
+    XGBRegressor(num_parallel_tree=2, subsample=0.5, n_jobs=1),
+    LGBMRegressor(boosting_type="dart", drop_rate=0.9, **LIGHT),
+    LGBMRegressor(num_iterations=3, **LIGHT),
+    LGBMRegressor(reg_sqrt=True, **LIGHT),
+]
+
+
+@pytest.mark.parametrize("model", BOOSTERS + NOT_PREFIXES)
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_boosters_over_their_rounds(model, classes, weighted):
+    job, rounds = make_job("plain", classes, Ridge(), weighted=weighted), [9, 1, 2, 4, 30, 4]
+    y = np.digitize(job.y, [0.3, 1.5][: classes - 1]) if is_classifier(model) else np.abs(job.y)
+    job = replace(job, train=replace(job.train, y=y))
+    assert_path_is_exact(model, "n_estimators", rounds, job)
+    if is_classifier(model):
+        job = replace(
+            job, response=Response(PROBABILITIES, np.array([0, 0.5, 1, 2][: classes + 1]))
+        )
+        assert_path_is_exact(model, "n_estimators", rounds, job)
+
+
 ENSEMBLES = [
     ensemble.RandomForestRegressor(max_features=0.5, max_samples=0.7),
     ensemble.RandomForestClassifier(class_weight="balanced_subsample"),
@@ -225,7 +301,17 @@ def test_a_subclass_is_refitted():
     [
         (Ridge(), "alpha"),
         (make_pipeline(StandardScaler(), Ridge()), "ridge__alpha"),
+        (Lasso(), "alpha"),
         (bv.Polynomial(), "degree"),
+        *(
+            (make_pipeline(PolynomialFeatures(), *rest), "polynomialfeatures__degree")
+            for rest in (
+                [LinearRegression()],
+                [LinearRegression(tol=0)],
+                [StandardScaler(), Ridge()],
+            )
+        ),
+        *((booster, "n_estimators") for booster in BOOSTERS),
         (KNeighborsRegressor(), "n_neighbors"),
         (KNeighborsClassifier(weights="distance"), "n_neighbors"),
         *((m, "max_iter" if "Hist" in type(m).__name__ else "n_estimators") for m in ENSEMBLES),
@@ -234,8 +320,9 @@ def test_a_subclass_is_refitted():
 def test_fast_paths_are_taken_on_ordinary_data(monkeypatch, model, param):
     monkeypatch.setattr(paths, "refit", lambda *_: pytest.fail("the general path was used"))
     job = make_job("plain", 0, model)
+    job = replace(job, train=replace(job.train, y=np.unique(job.y, return_inverse=True)[1]))
     assert len(list(paths.over_values(model, param, [1, 2, 3], job))) == 3
-    if param.endswith("alpha"):
+    if param.endswith("alpha") and not isinstance(model, Lasso):
         assert len(list(paths.over_sizes(model, [10, 50], job))) == 2
 
 
@@ -265,6 +352,8 @@ def test_a_bug_in_a_fast_path_is_not_hidden(monkeypatch, function):
     ("model", "param"),
     [
         (Ridge(), "alpha"),
+        (Lasso(), "alpha"),
+        (make_pipeline(PolynomialFeatures(), Ridge()), "polynomialfeatures__degree"),
         (bv.Polynomial(), "degree"),
         (KNeighborsRegressor(), "n_neighbors"),
         (ensemble.RandomForestRegressor(), "n_estimators"),

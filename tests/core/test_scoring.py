@@ -12,6 +12,7 @@ from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import (
     AdaBoostRegressor,
+    BaggingRegressor,
     GradientBoostingClassifier,
     RandomForestClassifier,
     VotingRegressor,
@@ -23,7 +24,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
@@ -180,12 +181,25 @@ def test_a_weight_of_two_is_an_example_seen_twice(model, param, routing):
             "refit",
             AMOUNTS,
         ),
+        (BaggingRegressor(KNeighborsRegressor(), 3, random_state=0), "bootstrap", AMOUNTS),
         (CalibratedClassifierCV(GaussianNB(), cv=2), "method", TWO),
     ],
 )
 def test_weights_reach_into_meta_estimators(model, param, y):
     errors = both_curves(model, y, param, sample_weight=WEIGHTS, scoring="r2")
     assert_allclose(errors, 1 - scores_by_hand(model, y, metrics.get_scorer("r2"), WEIGHTS))
+
+
+def test_weights_pass_a_target_encoder_inside_a_column_transformer():
+    encoder = TargetEncoder(target_type="continuous", cv=KFold(2))
+    columns = make_column_transformer((encoder, [0, 1, 2]), (StandardScaler(), []))
+    errors = [
+        both_curves(
+            make_pipeline(step, Ridge()), AMOUNTS, "ridge__alpha", X.round(), sample_weight=WEIGHTS
+        )
+        for step in (encoder, columns)
+    ]
+    assert_allclose(*errors)
 
 
 def test_weights_pass_steps_that_take_none_and_wrappers_that_only_route_them():

@@ -4,7 +4,10 @@ import io
 import os
 import subprocess
 import sys
+import threading
+import time
 import tracemalloc
+import warnings
 
 import joblib
 import numpy as np
@@ -60,6 +63,49 @@ def test_a_dask_cluster_gives_the_same_numbers():
     ):
         assert_array_equal(answers(), expected)
         assert os.getpid() not in list(workers.run([os.getpid] * 4, None, "asking"))
+
+
+@pytest.mark.parametrize("backend", ["threading", "multiprocessing", "sequential"])
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_every_backend_gives_the_same_numbers(backend):
+    expected = answers()
+    with joblib.parallel_config(backend=backend):
+        assert_array_equal(answers(n_jobs=2), expected)
+
+
+def test_threads_that_overlap_leave_the_warnings_as_they_were():
+    second_began = threading.Event()
+
+    def first():
+        assert second_began.wait(10)
+        warnings.warn("from the first", stacklevel=1)
+
+    def second():
+        second_began.set()
+        time.sleep(0.1)  # so that the first to start is also the first to end
+        warnings.warn("from the second", stacklevel=1)
+
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        warnings.filterwarnings("ignore", "unwanted")
+        with joblib.parallel_config(backend="threading"):
+            workers.run([first, second], 2, "warning")
+        warnings.warn("unwanted", stacklevel=1)
+        warnings.warn("later", stacklevel=1)
+    assert sorted(str(w.message) for w in raised) == ["from the first", "from the second", "later"]
+
+
+def test_warnings_still_work_after_a_cluster_of_threads():
+    from distributed import Client
+
+    options = {"processes": False, "threads_per_worker": 2, "dashboard_address": None}
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        with (
+            Client(host="127.0.0.1", protocol="tcp", **options),
+            joblib.parallel_config(backend="dask"),
+        ):
+            answers()
+        warnings.warn("later", stacklevel=1)
+    assert str(raised[-1].message) == "later"
 
 
 @pytest.mark.parametrize("backend", ["loky", "threading"])

@@ -142,7 +142,7 @@ def test_ordinary_forms_of_the_input_agree():
 def test_divergence_says_what_to_change_and_leaves_no_model(settings, scale):
     X, y = rows()
     model = NetworkRegressor(**settings)
-    with pytest.raises(DivergenceError, match=r"Lower learning_rate.*standardise"):
+    with pytest.raises(DivergenceError, match=r"Lower learning_rate.*standardize"):
         model.fit(X * scale, y)
     with pytest.raises(NotFittedError):
         model.predict(X)
@@ -185,5 +185,5 @@ def test_bad_rows_are_refused():
         NetworkClassifier().fit(X, y, X_val=X, y_val=y + 1)
     with pytest.raises(ValueError, match="both"):
         NetworkClassifier().fit(X, y, X_val=X)
-    with pytest.raises(ValueError, match="Too few rows"):
+    with pytest.raises(ValueError, match="Too few examples"):
         NetworkRegressor(patience=5).fit(X[:2], y[:2])

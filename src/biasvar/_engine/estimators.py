@@ -1,7 +1,7 @@
 """What a model is made of, found without importing the library that it comes from."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -34,21 +34,22 @@ def is_splitter(part: Any) -> bool:
     return hasattr(part, "get_n_splits") and not isinstance(part, type)
 
 
-def parts(model: Any) -> Iterator[Any]:
-    """Every estimator and splitter in a model, each after those inside it.
+def members(model: Any) -> Iterator[Any]:
+    """The estimators and splitters that are a model's hyperparameters, or listed in them.
 
     A frozen estimator is left out, since it is never fitted and copies share it.
     """
-    if isinstance(model, list | tuple | dict):
-        for item in model.values() if isinstance(model, dict) else model:
-            if item is not None and not isinstance(item, str | int | float):
-                yield from parts(item)
-    elif is_splitter(model):
-        yield model
-    elif is_estimator(model) and not isinstance(model, FrozenEstimator):
+    if is_estimator(model) and not isinstance(model, FrozenEstimator):
         # Attributes are far quicker to read than `get_params`. Those that end in _ are learned.
-        yield from parts([value for name, value in vars(model).items() if name[-1] != "_"])
-        yield model
+        yield from _among([value for name, value in vars(model).items() if name[-1] != "_"])
+
+
+def parts(model: Any) -> Iterator[Any]:
+    """Every estimator and splitter in a model, each after its own members."""
+    for part in _among([model]):
+        for member in members(part):
+            yield from parts(member)
+        yield part
 
 
 def unfitted(model: Estimator) -> Estimator:
@@ -65,6 +66,16 @@ class _Rebuilt:
 
     def __sklearn_clone__(self) -> Estimator:
         return type(self.model)(**self.model.get_params())
+
+
+def _among(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        if value is None or isinstance(value, str | int | float | FrozenEstimator):
+            continue
+        if isinstance(value, list | tuple | dict):
+            yield from _among(value.values() if isinstance(value, dict) else value)
+        elif is_estimator(value) or is_splitter(value):
+            yield value
 
 
 @cache

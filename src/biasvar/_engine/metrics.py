@@ -72,8 +72,8 @@ class Metric:
         losses = np.asarray(self.per_row(y, self._judged(response)), dtype=float)
         if losses.shape != y.shape:
             raise InputError(
-                f"The loss {self.name} must return one value a row: it gave shape "
-                f"{losses.shape} for {len(y)} rows."
+                f"The loss {self.name} must return one value for each example: it gave shape "
+                f"{losses.shape} for {len(y)} examples."
             )
         return losses * _balancing(y, weights) if self.balanced else losses
 
@@ -90,7 +90,8 @@ class Metric:
     def check_model(self, model: Estimator) -> None:
         """Refuse a model that cannot give the response."""
         methods = self.response.methods
-        if methods and not any(hasattr(model, method) for method in methods):
+        can_tell = methods and hasattr(model, "predict")  # not so for an unfitted stacking model
+        if can_tell and not any(hasattr(model, method) for method in methods):
             raise ModelError(
                 f"The {self.display.label} needs probabilities or scores from "
                 f"{' or '.join(methods)}, which {type(model).__name__} does not give."
@@ -200,7 +201,7 @@ def find_loss(loss: str | RowLoss) -> Metric:
     if loss not in LOSSES:
         raise InputError(
             f"Unknown loss {loss!r}. Choose from {', '.join(LOSSES)}, or pass a function of "
-            "(y, prediction) that returns one loss a row. scikit-learn's names go in scoring=."
+            "(y, prediction) that returns one loss for each example. A scorer goes in scoring=."
         )
     return LOSSES[loss]
 

@@ -19,7 +19,7 @@ def check_sweep(model: Estimator, param: str | None, values: Any) -> list[Any]:
     """The values to try, once the model is known to accept them. [None] if nothing is swept."""
     if param is None:
         if values is not None:
-            raise InputError("values needs param, the name of the parameter that takes them.")
+            raise InputError("values needs param, the name of the hyperparameter that takes them.")
         _validate(model)
         return [None]
     owner, name = _owner(model, param)
@@ -51,19 +51,18 @@ def _owner(model: Estimator, param: str) -> tuple[Estimator, str]:
     """The estimator that a hyperparameter belongs to, and its name there."""
     params = model.get_params()
     path, _, name = str(param).rpartition("__")
-    holder = params.get(path)
-    # In skorch, `module__units` goes to the constructor of the class in `module`.
-    passed_on = param in params or (isinstance(holder, type) and _takes(holder, name))
-    if path in params and not is_estimator(holder) and passed_on:
-        return _owner(model, path)[0], f"{path.rpartition('__')[2]}__{name}"
-    owner = holder if path else model
-    # CatBoost lists only the hyperparameters that were set.
-    if is_estimator(owner) and (param in params or _takes(type(owner), name)):
-        return owner, name
+    owner = params.get(path) if path else model
+    if is_estimator(owner):  # CatBoost lists only the hyperparameters that were set
+        if param in params or _takes(type(owner), name):
+            return owner, name
+    elif param in params or (isinstance(owner, type) and _takes(owner, name)):
+        # In skorch, `module__units` belongs to the net, which hands it to the class in `module`.
+        path, _, prefix = path.rpartition("__")
+        return params.get(path, model), f"{prefix}__{name}"
     nested = [known for known in params if known.endswith(f"__{param}")]
     near = nested or get_close_matches(str(param), params, n=1)
     hint = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(params) or 'none set'}."
-    raise ModelError(f"{type(model).__name__} has no parameter {param!r}. {hint}")
+    raise ModelError(f"{type(model).__name__} has no hyperparameter {param!r}. {hint}")
 
 
 def _takes(kind: type, name: str) -> bool:

@@ -1,18 +1,27 @@
 """Hands weights and groups to the estimators, scorers and splitters inside a model."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from inspect import signature
 from typing import Any
 
-from sklearn import config_context, model_selection
-from sklearn.metrics import get_scorer
-from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter
+from sklearn import config_context
+from sklearn.base import is_classifier
+from sklearn.ensemble import AdaBoostRegressor, BaggingClassifier, BaggingRegressor
+from sklearn.feature_selection import RFECV
+from sklearn.linear_model import LogisticRegressionCV
+from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import TargetEncoder
+from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_routing_for_object
 
-from biasvar._engine.estimators import is_estimator, is_splitter, parts
+from biasvar._engine.estimators import is_estimator, is_splitter, members, parts
 from biasvar._engine.examples import Examples
 from biasvar._engine.failures import ModelError, model_errors
-from biasvar._inputs import Estimator
+from biasvar._inputs import Estimator, is_native
+
+# These draw their members' examples by weight, so the members need take none.
+RESAMPLING = (AdaBoostRegressor, BaggingClassifier, BaggingRegressor)
 
 
 def call(model: Estimator, method: str, examples: Examples, **arguments: Any) -> Any:
@@ -20,60 +29,86 @@ def call(model: Estimator, method: str, examples: Examples, **arguments: Any) ->
 
     The model is changed, so it must be a private copy.
     """
-    extras, inside = {}, [] if examples.weights is examples.groups is None else list(parts(model))
-    if examples.weights is not None and any(map(_takes_weights, inside)):
-        extras["sample_weight"] = examples.weights.copy()
-    if examples.groups is not None and _ask_for_groups(inside):
-        extras["groups"] = examples.groups
+    inside = [] if examples.weights is examples.groups is None else list(parts(model))
+    weights = examples.weights if _uses_weights(model, inside) else None
+    grouped = examples.groups is not None and _ask_for_groups(inside)
     with ExitStack() as stack:
-        if extras and len(inside) > 1:
-            routed = _can_route(inside, "sample_weight" in extras)
+        if weights is not None or grouped:
+            nested = grouped or any(map(is_estimator, inside[:-1]))
+            routed = nested and _can_route(inside, weights is not None)
             stack.enter_context(config_context(enable_metadata_routing=routed))
-            if routed and "sample_weight" in extras:
+        if weights is not None:
+            arguments["sample_weight"] = weights.copy()
+            if routed:
                 _ask_for_weights(inside)
+        if grouped:
+            arguments["groups"] = examples.groups
         with model_errors():
-            return getattr(model, method)(examples.X, examples.y, **extras, **arguments)
+            return getattr(model, method)(examples.X, examples.y, **arguments)
 
 
 def check_takes_weights(model: Estimator) -> None:
     """Refuse, by name, a predictor or a sampler that would ignore the weights."""
-    if (part := next(_deaf_to_weights(model), None)) is not None:
-        raise ModelError(f"{type(part).__name__} takes no sample_weight, so it cannot be weighted.")
+    if isinstance(model, Pipeline):
+        check_no_sampler([step for _, step in model.steps])
+        return check_takes_weights(model[-1])
+    inner = [] if isinstance(model, RESAMPLING) else list(members(model))
+    predictors = [member for member in inner if hasattr(type(member), "predict")]
+    if not _takes_weights(model) and not (predictors and _passes_on(model)):
+        raise _unweighted(model)
+    for predictor in predictors:
+        check_takes_weights(predictor)
 
 
-def _deaf_to_weights(model: Estimator) -> Iterator[Estimator]:
-    for part in filter(is_estimator, parts(model)):
-        if hasattr(part, "fit_resample") and not hasattr(part, "steps"):
-            yield part
-        elif hasattr(part, "predict") and not _takes_weights(part):
-            members = [inner for inner in parts(part) if inner is not part]
-            if not any(hasattr(member, "predict") for member in members):
-                yield part
+def check_no_sampler(steps: Sequence[Estimator]) -> None:
+    """Refuse a step that changes the examples, since their weights could not follow."""
+    for step in steps:
+        if hasattr(step, "fit_resample"):
+            raise _unweighted(step)
+
+
+def _unweighted(part: Estimator) -> ModelError:
+    return ModelError(f"{type(part).__name__} takes no sample_weight, so it cannot be weighted.")
+
+
+def _uses_weights(model: Estimator, inside: list[Any]) -> bool:
+    return any(map(_takes_weights, inside)) and (_takes_weights(model) or _passes_on(model))
 
 
 def _takes_weights(part: Any, method: str = "fit") -> bool:
     return hasattr(part, method) and "sample_weight" in signature(getattr(part, method)).parameters
 
 
+def _passes_on(model: Estimator) -> bool:
+    return any(p.kind == p.VAR_KEYWORD for p in signature(model.fit).parameters.values())
+
+
 def _can_route(inside: list[Any], weighted: bool) -> bool:
     """Whether scikit-learn's routing reaches every part. If not, the older forwarding is used."""
     if weighted and any(_takes_weights(p) and not hasattr(p, "set_fit_request") for p in inside):
         return False
-    try:
-        with config_context(enable_metadata_routing=True):
-            return hasattr(inside[-1], "get_metadata_routing") and isinstance(
-                inside[-1].get_metadata_routing(), MetadataRouter
-            )
-    except NotImplementedError:  # AdaBoost
+    if not hasattr(model := inside[-1], "get_metadata_routing"):
         return False
+    # AdaBoost declines with NotImplementedError.
+    with (
+        config_context(enable_metadata_routing=True),
+        model_errors(),
+        suppress(NotImplementedError),
+    ):
+        return isinstance(model.get_metadata_routing(), MetadataRouter)
+    return False
 
 
 def _ask_for_weights(inside: list[Any]) -> None:
     for part in filter(is_estimator, inside):
-        for method in ("fit", "score"):
-            if hasattr(part, f"set_{method}_request") and _takes_weights(part, method):
-                getattr(part, f"set_{method}_request")(sample_weight=True)
-        if getattr(part, "scoring", None) is not None and hasattr(part, "cv"):
+        for request in ("set_fit_request", "set_score_request"):
+            if _takes_weights(part, request):
+                getattr(part, request)(sample_weight=True)
+        if type(part) is TargetEncoder:
+            part.__class__ = _RoutedEncoder
+        if isinstance(part, RFECV | LogisticRegressionCV) and part.scoring in (None, "warn"):
+            part.scoring = "accuracy" if is_classifier(part) else "r2"  # only a named one can ask
+        if hasattr(part, "scoring") and hasattr(part, "cv"):
             part.scoring = _weighted(part.scoring)
 
 
@@ -82,7 +117,7 @@ def _weighted(scoring: Any) -> Any:
         scoring = {name: name for name in scoring}
     if isinstance(scoring, dict):
         return {name: _weighted(scorer) for name, scorer in scoring.items()}
-    scorer = get_scorer(scoring)
+    scorer = get_scorer(scoring) if scoring in get_scorer_names() else scoring
     if not hasattr(scorer, "set_score_request"):
         return scorer
     return scorer.set_score_request(sample_weight=True)
@@ -92,10 +127,18 @@ def _ask_for_groups(inside: list[Any]) -> bool:
     """Whether any splitter uses groups. One of the caller's own is taken to, and made to ask."""
     for part in filter(is_estimator, inside):
         cv = getattr(part, "cv", None)
-        if is_splitter(cv) and type(cv) is not getattr(model_selection, type(cv).__name__, None):
+        if is_splitter(cv) and not is_native(cv):
             part.cv = _GroupSplitter(cv)
     splitters = [part.cv for part in inside if is_splitter(getattr(part, "cv", None))]
-    return any(cv.get_metadata_routing().consumes("split", ["groups"]) for cv in splitters)
+    return any(get_routing_for_object(cv).consumes("split", ["groups"]) for cv in splitters)
+
+
+class _RoutedEncoder(TargetEncoder):
+    """Under routing, scikit-learn 1.9's encoder fails unless it is given groups."""
+
+    def fit_transform(self, X: Any, y: Any, **params: Any) -> Any:
+        with config_context(enable_metadata_routing=bool(params)):
+            return super().fit_transform(X, y, **params)
 
 
 class _GroupSplitter:

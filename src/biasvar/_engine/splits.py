@@ -32,7 +32,7 @@ def split_rows(
     order = np.random.default_rng(check_seed(random_state)).permutation(n)
     parts = np.split(order, np.round(np.cumsum(fractions)[:-1] * n).astype(int))
     if not all(len(part) for part in parts):
-        raise InputError(f"{n} rows are too few to split as {tuple(fractions)}.")
+        raise InputError(f"{n} examples are too few to split as {tuple(fractions)}.")
     return tuple(parts)
 
 
@@ -88,7 +88,7 @@ def usual_rows(splits: list[Split], in_time: bool) -> int:
 
 def _folds(folds: int, data: Data, seed: int) -> list[Split]:
     n, rng = len(data.y), np.random.default_rng(seed)
-    units, name = (n, "rows") if data.groups is None else (data.groups.max() + 1, "groups")
+    units, name = (n, "examples") if data.groups is None else (data.groups.max() + 1, "groups")
     if folds > units:
         raise InputError(f"There are more folds ({folds}) than {name} ({units}).")
     # Rows stay shuffled within a fold, for models that hold out their own last rows.
@@ -110,21 +110,21 @@ def _folds(folds: int, data: Data, seed: int) -> list[Split]:
 def _checked(pair: Any, data: Data) -> Split:
     n = len(data.y)
     if not hasattr(pair, "__len__") or len(pair) != 2:
-        raise InputError("Each item of cv must be a pair: (training rows, validation rows).")
+        raise InputError("Each item of cv must be a pair: (training set, validation set).")
     train, validation = (np.asarray(rows) for rows in pair)
     train, validation = (np.flatnonzero(r) if r.dtype == bool else r for r in (train, validation))
     for rows in (train, validation):
         if rows.size == 0:
-            raise InputError("A split in cv has no training rows or no validation rows.")
+            raise InputError("A split in cv has an empty training set or validation set.")
         if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
             raise InputError(f"Splits in cv must list row positions from 0 to {n - 1}.")
     trained = np.zeros(n, dtype=bool)
     trained[train] = True
     if trained[validation].any():
-        raise InputError("A split in cv has the same row in both training and validation.")
+        raise InputError("A split in cv has the same example in both training and validation.")
     if data.groups is not None and np.isin(data.groups[validation], data.groups[train]).any():
         raise InputError(
-            "cv puts rows of one group in both training and validation. Pass a number of "
+            "cv puts examples of one group in both training and validation. Pass a number of "
             "folds or a splitter that keeps groups whole, such as GroupKFold."
         )
     return train, validation

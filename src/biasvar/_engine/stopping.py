@@ -21,8 +21,9 @@ SWITCHES = {
         "early_stopping",
         "n_iter_no_change",
     ),
-    CATBOOST: ("early_stopping_rounds", "od_wait", "od_pval", "use_best_model"),
+    CATBOOST: ("early_stopping_rounds", "od_wait", "od_pval", "od_type", "use_best_model"),
 }
+LIBRARIES = ("xgboost", "lightgbm", "catboost")
 STOPPING_CALLBACK = "xgboost.callback.EarlyStopping"
 
 
@@ -33,11 +34,12 @@ def stops_early(model: Estimator) -> bool:
 
 def needs_stopping_set(part: Estimator) -> bool:
     switches = [name for kind in lineage(part) for name in SWITCHES.get(kind, ())]
-    if not switches:
+    # A subclass with a `fit` of its own is taken to see to its stopping set.
+    if not switches or part.fit.__module__.partition(".")[0] not in LIBRARIES:
         return False
     params = part.get_params()
     by_callback = any(STOPPING_CALLBACK in lineage(c) for c in params.get("callbacks") or ())
-    return by_callback or any((params.get(name) or 0) > 0 for name in switches)
+    return by_callback or any(params.get(name) not in (None, 0, -1) for name in switches)
 
 
 def hold_out(examples: Examples, classify: bool) -> tuple[Examples, Examples]:
@@ -89,7 +91,9 @@ def let_stop_itself(booster: Estimator, in_time: bool) -> None:
     """Make a booster, and its clones, hold out a stopping set when a meta-estimator fits it."""
     kind = type(booster)
 
-    def fit(self: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Estimator:
+    def fit(self: Estimator, X: Any, y: Any, sample_weight: Any = None, **given: Any) -> Estimator:
+        if given:  # its wrapper has arguments of its own, such as a stopping set
+            return kind.fit(self, X, y, sample_weight=sample_weight, **given)
         weights = None if sample_weight is None else np.asarray(sample_weight)
         examples = Examples(X, np.asarray(y), weights, in_time=in_time)
         kept, held = hold_out(examples, is_classifier(self))

@@ -15,7 +15,7 @@ from biasvar._engine.failures import Failure, ModelError
 from biasvar._engine.metrics import Metric, RowLoss, check_loss, weighted_mean
 from biasvar._engine.parameters import check_sweep
 from biasvar._engine.paths.job import Job
-from biasvar._engine.routing import check_takes_weights
+from biasvar._engine.routing import check_no_sampler, check_takes_weights
 from biasvar._engine.scorers import Scoring, check_scoring
 from biasvar._engine.seeds import seeded
 from biasvar._engine.splits import Split, make_splits, nested_order, runs_forward
@@ -94,7 +94,7 @@ class Study:
         Scoring a model on the result equals scoring a pipeline of the steps and that model.
         """
         if self.data.weights is not None:
-            check_takes_weights(steps)
+            check_no_sampler(steps)
         jobs = self.jobs or [self.job(t, np.concatenate([v, t])) for t, v in self.splits]
         steps = [seeded(step, self.seed) for step in steps if step not in (None, "passthrough")]
         return replace(self, jobs=[job.after(steps) for job in jobs])
@@ -254,6 +254,6 @@ def _over_sizes(
     """Like `paths.over_sizes`, but a prefix shorter than `least` rows is a failure."""
     usable = [size for size in sizes if size >= least]
     for _ in range(len(sizes) - len(usable)):
-        yield Failure(f"it takes {least} rows to hold every class")
+        yield Failure(f"it takes {least} examples to hold every class")
     if usable:
         yield from paths.over_sizes(model, usable, replace(job, newest_first=recent))

@@ -1,4 +1,4 @@
-"""Training and validation error against a parameter, or against the number of rows."""
+"""Training and validation error against a hyperparameter, or against the number of examples."""
 
 import warnings
 from dataclasses import replace
@@ -35,7 +35,7 @@ def validation_curve(
     n_jobs: int | None = None,
     random_state: int | None = 0,
 ) -> Curve:
-    """Training and validation error for each value of one parameter.
+    """Training and validation error for each value of one hyperparameter.
 
     A value whose fit fails on any split is left out, with a warning and a note that say why.
 
@@ -43,14 +43,14 @@ def validation_curve(
     ----------
     model : estimator or pipeline
         Copied, never changed.
-    X, y : array, DataFrame or sparse matrix; one target a row
+    X, y : array, DataFrame or sparse matrix; one target each
         Paired by position.
     param, values : str, sequence
-        The parameter as `set_params` names it, and the values to try.
+        The hyperparameter as `set_params` names it, and the values to try.
     cv : int, splitter or list of index pairs
         An integer makes shuffled folds, stratified for a classifier, with `groups` kept whole.
     groups : array, optional
-        Rows with one label never straddle training and validation.
+        Examples with one label never straddle training and validation.
     loss : str or function, optional
         As for `error`. The default is ``"squared"``, or ``"zero_one"`` for a classifier.
     scoring : str or scorer, optional
@@ -108,11 +108,11 @@ def learning_curve(
     Parameters
     ----------
     sizes : sequence of int, optional
-        Row counts. The default is up to eight, in equal ratios, from a tenth of the training
-        rows to all of them. Of splits that run forward in time, only those long enough for the
+        Numbers of examples. The default is up to eight, in equal ratios, from a tenth of the
+        training set to all of it. Of the splits of a time series, only those long enough for the
         largest size are used, which by default is the later half.
     order : {"shuffled", "recent", "first"}, optional
-        Which training rows a size takes. The default is ``"recent"`` for the splits of a
+        Which training examples a size takes. The default is ``"recent"`` for the splits of a
         time series, and ``"shuffled"`` otherwise: groups arrive whole, and every
         subset holds every class.
 
@@ -150,17 +150,19 @@ def curve_over_sizes(
         least = max(most // 10, 5, 0 if study.data.classes is None else len(study.data.classes))
         sizes = np.geomspace(min(least, most), most, 8).round().astype(int)
     if np.ndim(sizes) != 1 or not len(sizes):
-        raise InputError(f"sizes must list at least one row count, not {sizes!r}.")
+        raise InputError(f"sizes must list at least one number of examples, not {sizes!r}.")
     # Whole floats, as from np.linspace, are counts too; 1.0 is more likely a fraction.
     counts = (int(s) if s > 1 and s == int(s) else s for s in np.asarray(sizes).tolist())
-    sizes = sorted({check_count(size, "Each of sizes, a row count,") for size in counts})
+    sizes = sorted({check_count(size, "Each of sizes, a number of examples,") for size in counts})
     if sizes[-1] > (most := lengths[-1] if study.in_time else lengths[0]):
-        raise InputError(f"The size {sizes[-1]} is more than the {most} training rows of a split.")
+        raise InputError(
+            f"The size {sizes[-1]} is more than the {most} training examples of a split."
+        )
     usable, notes = [split for split in study.splits if len(split[0]) >= sizes[-1]], []
     if len(usable) < len(lengths):
         notes.append(
             f"Only the {len(usable)} of {len(lengths)} splits with at least {sizes[-1]} "
-            "training rows were used."
+            "training examples were used."
         )
     study = replace(study, splits=usable)
     return _curve(study, study.over_sizes(model, sizes, order), SIZE, sizes, notes)

@@ -25,7 +25,7 @@ class Curve(Printable):
     Parameters
     ----------
     values : array of shape (k,)
-        The parameter's values, training sizes or epochs.
+        The hyperparameter's values, training sizes or epochs.
     train, validation : arrays of shape (k, splits), or (k,) for a single run
         The errors. Scores are kept as errors, 1 − score or else −score, and shown as scores.
     param, loss : str
@@ -124,7 +124,8 @@ class Curve(Printable):
 
         splits = self.train.shape[1]
         title = self.display.label + (f", mean ± sd over {splits} splits" if splits > 1 else "")
-        rows = [[self.param, "training", "validation"]]
+        name = "training examples" if self.param == SIZE else self.param
+        rows = [[name, "training", "validation"]]
         for value, train, validation in zip(self.values, self.train, self.validation, strict=True):
             rows.append([cell(value), summary(train), summary(validation)])
         what = (
@@ -132,5 +133,5 @@ class Curve(Printable):
             if self.display.rises
             else "Lowest validation error"
         )
-        best = f"{what} at {self.param} = {cell(self.best)}."
+        best = f"{what} at {name} = {cell(self.best)}."
         return title[:1].upper() + title[1:], rows, [best, *self.notes]

@@ -1,4 +1,4 @@
-"""Curves on a simulated world, where every round draws fresh training and validation rows."""
+"""Curves on a simulated world, where every round draws fresh training and validation examples."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def world_curve(
 ) -> Curve:
     """Training and validation error on many fresh training sets: one column a round.
 
-    Each round is judged on `n_validation` rows of its own. The rest is as for `decompose`.
+    Each round is judged on `n_validation` examples of its own. The rest is as for `decompose`.
 
     Examples
     --------
@@ -52,7 +52,7 @@ def world_curve(
         study = Study.of(model, X, y, cv=cv, loss=loss, random_state=seed)
         scores = study.over_values(model, param, values if param else None)
         for reason in scores.failures.values():
-            raise InputError(f"A fit on {size} rows failed. {reason}")
+            raise InputError(f"A fit on {size} examples failed. {reason}")
         train.extend(scores.train)
         validation.extend(scores.validation)
     swept = as_values(values if param else sizes)

@@ -34,17 +34,17 @@ def decompose_data(
 ) -> Decomposition:
     """Split a model's error on real data into variance and the rest.
 
-    The training rows of each split are cut into disjoint subsets of n rows, and the fits are
-    compared on the validation rows. Subsets that share no row give an unbiased variance, which
-    the bootstrap does not, but for n rows rather than the whole table. Standard errors come
-    from the spread across splits, which share training rows, so they are a rough guide.
+    The training set of each split is cut into disjoint subsets of n examples, and the fits are
+    compared on the validation set. Subsets that share no example give an unbiased variance, which
+    the bootstrap does not, but for n examples rather than the whole dataset. Standard errors come
+    from the spread across splits, which share training examples, so they are a rough guide.
 
     The other parameters are those of `decompose` and `validation_curve`.
 
     Parameters
     ----------
     n : int, optional
-        Rows in a subset: at most half of a split's training rows, and by default a quarter.
+        Examples in a subset: at most half of a split's training examples, and by default a quarter.
     rounds : int
         About how many subsets to fit in all.
 
@@ -64,7 +64,7 @@ def decompose_data(
     rows = min(len(train) for train, _ in study.splits)
     n = max(rows // 4, 1) if n is None else check_count(n, "n")
     if 2 * n > rows:
-        raise InputError(f"Two disjoint subsets of n={n} do not fit in {rows} training rows.")
+        raise InputError(f"Two disjoint subsets of n={n} exceed the {rows} training examples.")
     each = max(2, ceil(check_count(rounds, "rounds", least=2) / len(study.splits)))
     tasks = [
         partial(_split_terms, replace(study, splits=[split]), sweep, n, each, number)
@@ -86,7 +86,7 @@ def decompose_data(
 def _split_terms(
     study: Study, sweep: Variants, n: int, rounds: int, number: int
 ) -> tuple[dict[str, Array], int]:
-    """The terms on one split's validation rows, and the number of fits behind them."""
+    """The terms on one split's validation examples, and the number of fits behind them."""
     ((train, validation),), data = study.splits, study.data
     truth = data.y[validation]
     if data.classes is not None:
@@ -114,7 +114,7 @@ def _split_terms(
 
 
 def _disjoint(train: Array, data: Data, n: int, rng: np.random.Generator) -> list[Array]:
-    """Subsets of n rows that share no row and no group."""
+    """Subsets of n examples that share no row and no group."""
     if data.groups is None:
         rows = nested_order(train, data, rng)
         return list(rows[: len(rows) // n * n].reshape(-1, n))
@@ -123,5 +123,5 @@ def _disjoint(train: Array, data: Data, n: int, rng: np.random.Generator) -> lis
         subsets.append(rows[:n])
         rows = rows[n:][data.groups[rows[n:]] != data.groups[rows[n - 1]]]
     if len(subsets) < 2:
-        raise InputError(f"The groups are too few or too uneven for two subsets of n={n} rows.")
+        raise InputError(f"The groups are too few or uneven for two subsets of n={n} examples.")
     return subsets

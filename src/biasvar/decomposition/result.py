@@ -112,7 +112,9 @@ class Decomposition(Printable):
             return list(result.terms), result.loss, result.rounds, total.points.shape[1]
 
         if design(self) != design(before):
-            raise InputError("To be compared, results need the same loss, rounds and test rows.")
+            raise InputError(
+                "To be compared, results need the same loss, rounds and test examples."
+            )
         changes = {
             name: Estimate(now.points - old.points, now.jackknife - old.jackknife)
             for (name, now), old in zip(self.terms.items(), before.terms.values(), strict=True)
@@ -134,7 +136,7 @@ class Decomposition(Printable):
         columns = [[LABELS[name], *map(plus_minus, t.mean, t.se)] for name, t in self.terms.items()]
         if self.values is not None:
             columns.insert(0, [str(self.param), *map(cell, self.values)])
-        size = f" of {self.n} rows" if np.ndim(self.n) == 0 else ""
+        size = f" of {self.n} examples" if np.ndim(self.n) == 0 else ""
         title = f"{self.loss} ± standard error, over {self.rounds} training sets{size}"
         rows = [list(row) for row in zip(*columns, strict=True)]
         return title[:1].upper() + title[1:], rows, [self.identity]

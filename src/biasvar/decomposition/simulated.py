@@ -74,11 +74,11 @@ def decompose(
     world : World
         The source of the training sets and of the truth.
     n : int or sequence of int
-        Rows in each training set. A sequence sweeps the size.
+        Examples in each training set. A sequence sweeps the size.
     rounds, n_test : int
-        How many training sets to draw, and at how many fresh rows to judge the fits.
+        How many training sets to draw, and at how many fresh examples to judge the fits.
     param, values : str and sequence, optional
-        A parameter to sweep, on the same training sets.
+        A hyperparameter to sweep, on the same training sets.
     loss : str, optional
         ``"squared"`` (the default) or ``"half_squared"`` for a regressor; ``"zero_one"`` (the
         default) or ``"brier"``, the squared error of the probabilities, for a classifier.

@@ -33,7 +33,7 @@ def check_decomposable(loss: Metric, classify: bool) -> None:
 
 @dataclass(frozen=True)
 class Variants:
-    """A model, and the values of one parameter to fit it with; [None] if there is none."""
+    """A model, and the values of one hyperparameter to fit it with; [None] if there is none."""
 
     model: Estimator
     param: str | None

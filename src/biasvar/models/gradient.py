@@ -1,4 +1,4 @@
-"""Penalised linear and logistic regression, fitted by one shared gradient step."""
+"""Penalized linear and logistic regression, fitted by one shared gradient step."""
 
 import warnings
 from collections.abc import Callable
@@ -123,7 +123,7 @@ class _Descent(BaseEstimator):
 class GradientRegressor(RegressorMixin, _Descent):
     """Linear regression by gradient descent: ridge with `l2`, and the lasso with `l1`.
 
-    Minimises (1/2m) Σ (prediction - y)² + (l1/m) Σ |w| + (l2/2m) Σ w² over m rows. The intercept
+    Minimizes (1/2m) Σ (prediction - y)² + (l1/m) Σ |w| + (l2/2m) Σ w² over m rows. The intercept
     is free. The penalties act on the weights in the features' own units, so scale those first.
 
     Parameters
@@ -169,7 +169,7 @@ class GradientRegressor(RegressorMixin, _Descent):
 class GradientClassifier(ClassifierMixin, _Descent):
     """Logistic regression for two classes, by gradient descent.
 
-    Minimises the mean log loss + (l1/m) Σ |w| + (l2/2m) Σ w² over m rows. The parameters and
+    Minimizes the mean log loss + (l1/m) Σ |w| + (l2/2m) Σ w² over m rows. The parameters and
     attributes are those of `GradientRegressor`.
 
     Examples

@@ -20,8 +20,8 @@ MOST_TERMS = 20_000
 class Polynomial(RegressorMixin, BaseEstimator):
     """Least squares on the monomials of the features, with an optional penalty.
 
-    Minimises (1/2m) Σ (prediction - y)² + (λ/2m) Σ w² over m rows. The weights w belong to the
-    monomials once standardised on the training rows (ddof=1); the intercept is free. With no
+    Minimizes (1/2m) Σ (prediction - y)² + (λ/2m) Σ w² over m rows. The weights w belong to the
+    monomials once standardized on the training rows (ddof=1); the intercept is free. With no
     penalty and too few rows to fix every weight, it takes the smallest weights that fit, on
     features mapped to [-1, 1].
 
@@ -37,7 +37,7 @@ class Polynomial(RegressorMixin, BaseEstimator):
     coef_, intercept_
         The polynomial in the units of X, in the order of `powers_`.
     weights_
-        The weights of the standardised monomials, which the penalty acts on. With no penalty,
+        The weights of the standardized monomials, which the penalty acts on. With no penalty,
         the monomials are those of the mapped features.
 
     Examples
@@ -63,7 +63,7 @@ class Polynomial(RegressorMixin, BaseEstimator):
             sample_weight = check_weights(sample_weight, len(y))
         X, y, sample_weight = with_weight(X, y, sample_weight)
         self.basis_ = Basis.fit(X, self.degree, centre=self.penalty == 0)
-        R = factorise(self.basis_.expand(X), y, sample_weight)
+        R = factorize(self.basis_.expand(X), y, sample_weight)
         terms, penalties = len(self.basis_.terms), np.array([self.penalty])
         (self.solution_,), _ = solve(R, len(y), terms, penalties, sample_weight)
         spread = np.linalg.norm(R[1:, 1:-1], axis=0) / np.sqrt(_freedom(len(y), sample_weight) or 1)
@@ -159,8 +159,8 @@ def _freedom(rows: int, sample_weight: Array | None) -> float:
     return rows - 1 if sample_weight is None else sample_weight.sum() - min(1, sample_weight.min())
 
 
-def factorise(monomials: Array, y: Array, sample_weight: Array | None = None) -> Array:
-    """R in the QR factorisation of [monomials, y]: all that any degree or penalty needs."""
+def factorize(monomials: Array, y: Array, sample_weight: Array | None = None) -> Array:
+    """R in the QR factorization of [monomials, y]: all that any degree or penalty needs."""
     if sample_weight is not None:
         monomials, y = monomials * np.sqrt(sample_weight), y * np.sqrt(sample_weight)
     # Blocks of rows fit in the cache, and their stacked factors have the same R as the whole.
@@ -183,11 +183,11 @@ def solve(
     if centred.size:
         spread = np.sqrt((centred**2).sum(axis=0))
         varies = spread > EPSILON * rows * np.abs(R[0, 1:terms])
-        standardise = varies * np.sqrt(_freedom(rows, sample_weight)) / np.where(varies, spread, 1)
-        U, s, Vt = np.linalg.svd(centred * standardise, full_matrices=False)
+        standardize = varies * np.sqrt(_freedom(rows, sample_weight)) / np.where(varies, spread, 1)
+        U, s, Vt = np.linalg.svd(centred * standardize, full_matrices=False)
         keep = s > EPSILON * max(rows, terms) * s[0]
         shrink = keep * s / np.where(keep, s**2 + penalties[:, None], 1)
-        weights[:, 1:] = (shrink * (target @ U)) @ Vt * standardise
+        weights[:, 1:] = (shrink * (target @ U)) @ Vt * standardize
         condition = s[0] * shrink.max(axis=1)
     weights[:, 0] = (R[0, -1] - weights[:, 1:] @ R[0, 1:terms]) / R[0, 0]
     return weights, condition

@@ -160,7 +160,7 @@ def _hold_out(strata: ndarray, fraction: float, rng: np.random.Generator) -> nda
         held[rows[: min(round(fraction * len(rows)), len(rows) - 1)]] = True
     if not held.any():
         raise ValueError(
-            f"Too few rows (n_samples={len(strata)}) to hold out {fraction:.0%} for early "
+            f"Too few examples (n_samples={len(strata)}) to hold out {fraction:.0%} for early "
             "stopping. Pass X_val and y_val, or set patience=None."
         )
     return held
@@ -169,9 +169,9 @@ def _hold_out(strata: ndarray, fraction: float, rng: np.random.Generator) -> nda
 class NetworkRegressor(RegressorMixin, _NetworkEstimator):
     """A fully connected network that predicts a number.
 
-    It minimises half the mean squared error, plus l2/2m times the squared weights, plus l1/m
+    It minimizes half the mean squared error, plus l2/2m times the squared weights, plus l1/m
     times their absolute values, where m counts the rows trained on. Intercepts are free.
-    Standardise the features, and a target whose spread is far from 1.
+    Standardize the features, and a target whose spread is far from 1.
 
     Parameters
     ----------
@@ -183,7 +183,7 @@ class NetworkRegressor(RegressorMixin, _NetworkEstimator):
     keep_prob : float
         The chance that dropout keeps a hidden unit. Inputs are never dropped.
     batch_norm : bool
-        Normalise each hidden layer before its activation. Predictions use the statistics of
+        Normalize each hidden layer before its activation. Predictions use the statistics of
         the training rows (of 4,096 of them, if there are more).
     epochs : int
         The most passes to make over the rows.
@@ -206,7 +206,7 @@ class NetworkRegressor(RegressorMixin, _NetworkEstimator):
     network_ : Network
         The layers; `network_.dense[0].W` is the first weight matrix, one line per unit.
     history_ : dict of lists, one value an epoch
-        "cost" is the penalised cost as the batches saw it, and "norm" the Frobenius norm of
+        "cost" is the penalized cost as the batches saw it, and "norm" the Frobenius norm of
         all the weights. Given validation rows or `patience`, "train" and "validation" are the
         mean squared errors, without dropout or penalty.
     n_epochs_, best_epoch_ : int

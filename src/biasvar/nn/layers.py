@@ -109,7 +109,7 @@ class Dropout(Layer):
 
 
 class BatchNorm(Layer):
-    """Standardise each unit over the batch, then scale and shift it."""
+    """Standardize each unit over the batch, then scale and shift it."""
 
     parameters = ("scale", "shift")
 

@@ -18,13 +18,13 @@ class Network:
 
     Every parameter is a view of `parameters`, and its gradient a view of `gradient`, so an
     optimiser updates the whole network in a few array operations. `weights` and
-    `weight_gradient` are the leading part of each: the matrices W, which alone are penalised.
+    `weight_gradient` are the leading part of each: the matrices W, which alone are penalized.
     """
 
     def __init__(self, layers: Sequence[Layer], dtype: DTypeLike = np.float32) -> None:
         self.layers = list(layers)
         self.dense = [layer for layer in layers if isinstance(layer, Dense)]
-        self.normalises = any(isinstance(layer, BatchNorm) for layer in layers)
+        self.normalizes = any(isinstance(layer, BatchNorm) for layer in layers)
         slots = [(layer, name) for layer in layers for name in layer.parameters]
         slots.sort(key=lambda slot: slot[1] != "W")
         values = [getattr(layer, name) for layer, name in slots]
@@ -71,7 +71,7 @@ class Network:
         return self.backward(d_output).T @ self.dense[0].W
 
     def calibrate(self, X: ndarray) -> None:
-        """Measure on X the statistics with which batch normalisation will predict."""
+        """Measure on X the statistics with which batch normalization will predict."""
         A = X.T
         for layer in self.layers:
             if isinstance(layer, BatchNorm):
@@ -86,7 +86,7 @@ def stack(
     keep_prob: float = 1.0,
     batch_norm: bool = False,
 ) -> list[Layer]:
-    """Randomly initialised layers, for `sizes` units from the input to the output."""
+    """Randomly initialized layers, for `sizes` units from the input to the output."""
 
     def dense(inputs: int, units: int, spread: float = 1.0) -> Dense:
         sd = spread / np.sqrt(inputs)  # a sum's size then does not grow with its terms

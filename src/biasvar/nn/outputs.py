@@ -57,5 +57,5 @@ def one_hot(y: ndarray, classes: ndarray) -> ndarray:
     """Targets with a column for each class, and a 1 in the row's own."""
     Y = y[:, None] == classes
     if not (known := Y.any(axis=1)).all():
-        raise ValueError(f"The class {y[~known][0]} is not among the training rows.")
+        raise ValueError(f"The class {y[~known][0]} is not among the training examples.")
     return Y.astype(np.float32)

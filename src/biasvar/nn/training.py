@@ -1,4 +1,4 @@
-"""Mini-batch descent on the penalised cost, and the rules that end it."""
+"""Mini-batch descent on the penalized cost, and the rules that end it."""
 
 import math
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Descent:
 
     def calibrate(self) -> None:
         """Make the network ready to predict with its present weights."""
-        if self.network.normalises:
+        if self.network.normalizes:
             self.network.calibrate(take(self.X, self.sample))
 
     def error(self, X: Any, Y: ndarray) -> float:
@@ -110,7 +110,7 @@ class Descent:
         if not (math.isfinite(loss) and loss <= allowed * self.start + 1e-12):
             raise DivergenceError(
                 f"Training diverged: the loss went from {self.start:.3g} to {loss:.3g}. Lower "
-                f"learning_rate (now {self.optimizer.learning_rate:g}), and standardise the "
+                f"learning_rate (now {self.optimizer.learning_rate:g}), and standardize the "
                 "features and any numeric target. With SGD, a very large l2 can also cause this."
             )
 

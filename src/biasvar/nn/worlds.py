@@ -8,7 +8,7 @@ from biasvar.worlds import World, friedman, uniform
 
 
 def standard_friedman(noise_sd: float = 0.4) -> World:
-    """Friedman's first problem, with its ten features and its truth standardised.
+    """Friedman's first problem, with its ten features and its truth standardized.
 
     Examples
     --------

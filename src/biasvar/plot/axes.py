@@ -15,11 +15,12 @@ from matplotlib.transforms import IdentityTransform
 
 from biasvar._inputs import Array
 from biasvar._printing import cell
+from biasvar.curves import SIZE
 from biasvar.plot import style
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-AXIS_NAMES = {"penalty": "penalty λ", "n": "training rows"}
+AXIS_NAMES = {"penalty": "penalty λ", "n": "training examples", SIZE: "training examples"}
 
 
 def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -14,13 +14,13 @@ from typing import Any
 
 from biasvar._engine.estimators import is_pipeline
 from biasvar._engine.failures import Failure, ModelError
-from biasvar._engine.paths import ensembles, neighbours, polynomial, ridge
+from biasvar._engine.paths import boosters, ensembles, lasso, neighbours, polynomial, powers, ridge
 from biasvar._engine.paths.job import Job, refit
 from biasvar._engine.responses import is_finite
 from biasvar._engine.stopping import stops_early
 from biasvar._inputs import Array, Estimator
 
-FAST_PATHS = (ridge, polynomial, neighbours, ensembles)
+FAST_PATHS = (ridge, lasso, polynomial, powers, neighbours, ensembles, boosters)
 
 
 def over_values(

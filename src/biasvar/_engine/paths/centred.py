@@ -12,11 +12,11 @@ class Centred:
 
     def __init__(self, X: Array, y: Array, weights: Array | None, intercept: bool) -> None:
         shares = np.ones(len(y)) if weights is None else weights
-        self._X, self._total = X, shares.sum()
+        self._X, self.total = X, shares.sum()
         self._roots = None if weights is None else np.sqrt(weights)
         self.x_mean, self.y_mean = np.zeros(X.shape[1]), 0.0
         if intercept:  # a product is several times as fast as X.sum(axis=0)
-            self.x_mean, self.y_mean = shares @ X / self._total, shares @ y / self._total
+            self.x_mean, self.y_mean = shares @ X / self.total, shares @ y / self.total
         self.y = y - self.y_mean if self._roots is None else (y - self.y_mean) * self._roots
 
     def matrix(self) -> Array:
@@ -29,7 +29,7 @@ class Centred:
         """XᵀX and Xᵀy."""
         if len(self.y) > MANY_ROWS and self._roots is None:
             # Centring afterwards spares a copy, if it cancels under a digit.
-            shift = self._total * np.outer(self.x_mean, self.x_mean)
+            shift = self.total * np.outer(self.x_mean, self.x_mean)
             gram = self._X.T @ self._X - shift
             if (shift.diagonal() <= 9 * gram.diagonal()).all():
                 return gram, self.y @ self._X

@@ -1,4 +1,4 @@
-"""`Polynomial` over its degree or its penalty, from one QR factorisation."""
+"""`Polynomial` over its degree or its penalty, from one QR factorization."""
 
 from collections.abc import Iterator, Sequence
 from math import comb
@@ -8,7 +8,7 @@ import numpy as np
 
 from biasvar._engine.paths.job import Job, knows
 from biasvar._inputs import Array, Estimator
-from biasvar.models.polynomial import MOST_TERMS, Basis, Polynomial, factorise, solve, with_weight
+from biasvar.models.polynomial import MOST_TERMS, Basis, Polynomial, factorize, solve, with_weight
 
 WORST_CONDITION = 1e9  # beyond it, rounding would part these answers from a refit's
 
@@ -32,7 +32,7 @@ def over_values(
     for centre in set(penalties == 0):
         chosen = (penalties == 0) == centre
         basis = Basis.fit(X, int(degrees.max()), centre)
-        R = factorise(basis.expand(X), y, sample_weight)
+        R = factorize(basis.expand(X), y, sample_weight)
         if not np.isfinite(R).all():
             return
         weights = np.zeros((len(values), len(basis.terms)))

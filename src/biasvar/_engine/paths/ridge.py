@@ -44,7 +44,7 @@ def over_values(
         gram, moment = centred.products()
     step = max(1, BLOCK // len(X_eval))
     for start in range(0, len(alphas), step):
-        solved = [solve(gram, moment, alpha) for alpha in alphas[start : start + step]]
+        solved = [_solve(gram, moment, alpha) for alpha in alphas[start : start + step]]
         weights = np.array([np.zeros(len(gram)) if w is None else w for w in solved])
         if wide:
             weights = weights @ X
@@ -84,7 +84,7 @@ def over_sizes(model: Estimator, sizes: Sequence[int], job: Job) -> Iterator[Arr
         products += rows.T @ rows
         offset = sums / count
         centred, mean = products - sums[:, None] * offset, origin + offset
-        w = solve(centred[:-1, :-1], centred[-1, :-1], alpha)
+        w = _solve(centred[:-1, :-1], centred[-1, :-1], alpha)
         yield None if w is None else X_eval[: job.evaluated(size)] @ w + (mean[-1] - mean[:-1] @ w)
 
 
@@ -114,7 +114,7 @@ def _column_sums(X: Array) -> Array:
     return np.ones(X.shape[-2]) @ X  # several times as fast as X.sum(axis=0)
 
 
-def solve(gram: Array, moment: Array, alpha: float) -> Array | None:
+def _solve(gram: Array, moment: Array, alpha: float) -> Array | None:
     """Solve (gram + alpha I) w = moment, or give None if that would lose too many digits."""
     system = gram.copy()
     diagonal = system.ravel()[:: len(system) + 1]
