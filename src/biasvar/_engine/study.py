@@ -95,7 +95,7 @@ class Study:
         """
         if self.data.weights is not None:
             check_no_sampler(steps)
-        jobs = self.jobs or [self.job(t, np.concatenate([v, t])) for t, v in self.splits]
+        jobs = self.jobs or (self.job(t, np.concatenate([v, t])) for t, v in self.splits)
         steps = [seeded(step, self.seed) for step in steps if step not in (None, "passthrough")]
         return replace(self, jobs=[job.after(steps) for job in jobs])
 
