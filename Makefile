@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWEST ?= python3.13
 BUILD ?= _build
 SEED ?= 0
 PORT ?= 8000
@@ -8,13 +9,14 @@ BIN := .venv/bin
 READY := .venv/.installed
 DEV := .venv/.installed-dev
 OPTIONS = --build "$(BUILD)" --seed $(SEED) $(if $(JOBS),--jobs $(JOBS)) --chapter $(CHAPTER)
+TEST = -m pytest --numprocesses auto --dist worksteal
 PIN = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--exclude-newer "3 weeks" --custom-compile-command "make lock" pyproject.toml
 
 # The user's own Python set-up must not reach the build.
 unexport PYTHONPATH PYTHONHOME
 
-.PHONY: all html pdf serve test lint bench lock clean help
+.PHONY: all html pdf serve test test-newest lint bench lock clean help
 
 all: pdf ## Build the site and the PDF (SEED=3 for other random draws, JOBS=1 for one worker)
 
@@ -28,7 +30,12 @@ serve: $(READY) ## Preview the site, rebuilding on each change (CHAPTER=name, PO
 	@$(BIN)/python -m bookkit serve --port $(PORT) $(OPTIONS)
 
 test: $(DEV) ## Run the tests
-	$(BIN)/python -m pytest
+	$(BIN)/python $(TEST)
+
+test-newest: | $(BIN)/uv ## Test the library on Python 3.13, with the newest scikit-learn (NEWEST=path)
+	$(BIN)/uv venv --quiet --allow-existing --python "$(NEWEST)" .venv-newest
+	$(BIN)/uv pip install --quiet --python .venv-newest --compile-bytecode -r requirements-dev.lock -e .
+	.venv-newest/bin/python $(TEST) --ignore tests/bookkit
 
 lint: $(DEV) ## Check style, types and the direction of imports
 	$(BIN)/ruff check
@@ -43,11 +50,11 @@ lock: | $(BIN)/uv ## Pin the dependencies, to releases old enough to be on every
 	$(PIN) --extra book -o requirements.lock
 	$(PIN) --all-extras -c requirements.lock -o requirements-dev.lock
 
-clean: ## Remove everything built
-	rm -rf _build
+clean: ## Remove what the build made, and nothing else
+	@test ! -e "$(BUILD)" || { $(MAKE) --silent $(READY) && $(BIN)/python -m bookkit clean $(OPTIONS); }
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-6s %s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -8,11 +8,15 @@ execute:
   execute_notebooks: cache
   timeout: 600 # seconds for one cell
 
-# These start first.
-slow_chapters: [augmentation, dropout, early-stopping, network-size, your-own-data]
+# A first build starts these first, in this order. Later builds go by the times measured.
+slow_chapters: [your-own-data, augmentation, early-stopping, dropout, network-size]
+
+# Built along with a chapter that is built alone.
+with_every_chapter: [bibliography]
 
 parse:
-  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+  myst_enable_extensions:
+    [amsmath, colon_fence, deflist, dollarmath, html_admonition, html_image, linkify, substitution, tasklist]
 
 latex:
   use_jupyterbook_latex: false
@@ -21,6 +25,7 @@ pdf:
   subtitle: Every rule of thumb, put to the test
   site_only: [api]
   one_page: [cheat-sheet]
+  at_back: [bibliography] # after the solutions
 
 bibtex_bibfiles: [references.bib]
 
@@ -45,6 +50,8 @@ sphinx:
     numfig_format: {figure: Figure %s, table: Table %s, code-block: Listing %s, section: Section %s}
     nb_merge_streams: true
     default_role: literal
+    # In prose these link to the API page only with `bv.` before them.
+    api_ambiguous_names: [error, predictions]
     autodoc_typehints: none
     autodoc_inherit_docstrings: false
     autodoc_member_order: bysource

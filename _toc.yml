@@ -33,11 +33,14 @@ parts:
       - file: book/your-own-data
       - file: book/cases
   - caption: Reference
+    numbered: 1
+    style: alphaupper
     chapters:
       - file: book/cheat-sheet
       - file: book/primer
       - file: book/notation
       - file: book/lambda
       - file: book/questions
+  - chapters:
       - file: book/bibliography
       - file: book/api

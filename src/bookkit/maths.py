@@ -17,7 +17,9 @@ def _mathml(writer: HTML5Translator, node: nodes.Element, display: bool) -> tupl
     """The node's MathML, and its TeX with macros expanded, for the PDF and the notebooks."""
     macros = writer.config.math_macros
     tex = re.sub(r"\\([A-Za-z]+|.)", lambda hit: macros.get(hit[1], hit[0]), node.astext())
-    tex = re.sub(r"(\\(?:begin|end))\{(?:align\*?|split)\}", r"\1{aligned}", tex.strip())
+    tex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", tex).strip()
+    tex = re.sub(r"(\\(?:begin|end))\{(?:align\*?|split)\}", r"\1{aligned}", tex)
+    tex = re.sub(r"(\\(?:begin|end))\{gather\*?\}", r"\1{gathered}", tex)
     try:
         return _converter.convert_with_local_state(tex, displaystyle=display), escape(tex)
     except LatexError as error:

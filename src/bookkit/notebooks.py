@@ -2,7 +2,10 @@
 
 import base64
 import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 import pypandoc
@@ -11,29 +14,33 @@ from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from bookkit.execution import cache_folder, executed
-from bookkit.project import Book, notebook_path, write
+from bookkit.edition import Edition
+from bookkit.files import write
+from bookkit.outputs import executed
+from bookkit.project import notebook_path
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _NO_FONTS = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False)
 
 
-def write_notebook(book: Book, page: str) -> None:
-    """Write the page's notebook, unless it has no code or has not changed."""
-    path = notebook_path(book.html, page)
-    if path.exists() and path.stat().st_mtime > (book.html / f"{page}.html").stat().st_mtime:
+def write_notebooks(edition: Edition, jobs: int) -> None:
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(partial(_write_notebook, edition), edition.outputs))
+
+
+def _write_notebook(edition: Edition, page: str) -> None:
+    path, html = notebook_path(edition.site, page), edition.site / f"{page}.html"
+    if path.exists() and path.stat().st_mtime_ns > html.stat().st_mtime_ns:
         return
-    cells = executed(book.pages[page], cache_folder(book)).cells
+    cells = executed(edition.pages[page], edition.outputs[page])[0].cells
     code = {index: cell for index, cell in enumerate(cells) if cell.cell_type == "code"}
-    if not code:
-        return
-    body = book.article(page)
-    images = _embed_images(body, (book.html / page).parent)
+    body = edition.article(page)
+    images = _embed_images(body, html.parent)
     # Alternately prose and the index of a cell that the page shows.
     first, *rest = re.split(r"^BOOKKIT-CELL-(\d+)$", _markdown(body), flags=re.MULTILINE)
     shown = [int(index) for index in rest[::2]]
     note = (
-        f"This is a chapter of *{book.settings['title']}*. To run it, install the book's library "
+        f"This is a chapter of *{edition.book.settings['title']}*. To run it, install its library "
         "with `pip install .` in a clone of the book. Folded cells draw figures and check claims."
     )
     result = [new_markdown_cell(note)]
@@ -65,28 +72,35 @@ def _code_cell(cell: NotebookNode) -> NotebookNode:
 
 def _embed_images(body: BeautifulSoup, folder: Path) -> dict[str, str]:
     """Point each figure at a PNG attachment, since Jupyter will not show an untrusted SVG."""
-    for unwanted in body.select(".on-dark, .plate-tools, .cell img"):
+    for unwanted in body.select(".on-dark, .plate-tools, .cell img, source, svg, input, script"):
         unwanted.decompose()
     images = {}
-    for number, image in enumerate(body.select("img"), 1):
-        path = (folder / str(image["src"])).resolve()
-        source = f'#set page(width: auto, height: auto, margin: 4pt)\n#image("{path.name}")'
-        png = typst.compile(  # type: ignore[call-overload]
-            source.encode(), root=path.parent, font_paths=_NO_FONTS, format="png", ppi=110
-        )
-        images[f"figure-{number}.png"] = base64.b64encode(png).decode()
-        image.attrs = {"src": f"attachment:figure-{number}.png", "alt": image["alt"]}
+    for number, image in enumerate(body.select("img:not([src*='://'])"), 1):
+        images[f"figure-{number}.png"] = _png((folder / unquote(str(image["src"]))).read_bytes())
+        image.attrs = {"src": f"attachment:figure-{number}.png", "alt": str(image.get("alt", ""))}
         image.wrap(body.new_tag("p"))
     return images
+
+
+@lru_cache(maxsize=200)
+def _png(image: bytes) -> str:
+    source = b'#set page(width: auto, height: auto, margin: 4pt)\n#image("figure")'
+    png = typst.compile(  # type: ignore[call-overload]
+        {"main.typ": source, "figure": image}, font_paths=_NO_FONTS, format="png", ppi=124
+    )
+    return base64.b64encode(png).decode()
 
 
 def _markdown(body: BeautifulSoup) -> str:
     for cell in body.select(".cell"):
         index = next(name[5:] for name in cell["class"] if name.startswith("cell-"))
+        if caption := cell.select_one("caption"):
+            caption.name = "p"
+            cell.insert_after(caption)
         cell.name, cell.attrs, cell.string = "p", {}, f"BOOKKIT-CELL-{index}"
     for unwanted in body.select(".headerlink"):
         unwanted.decompose()
-    for title in body.select(".admonition-title, figcaption .caption-number"):
+    for title in body.select(".admonition-title, .caption-number"):
         title.string = title.get_text()
         title.contents[0].wrap(body.new_tag("strong"))
         title.name = "span" if title.name == "span" else "p"
@@ -99,8 +113,10 @@ def _markdown(body: BeautifulSoup) -> str:
     for link in body.select("a"):
         if not str(link.get("href")).startswith(("http:", "https:")):
             link.unwrap()
-    for block in body.select("[class^=highlight-] pre"):
-        language = block.find_parents("div")[1]["class"][0].removeprefix("highlight-")
+    for block in body.select("[class*=highlight-] > div > pre"):
+        language = re.findall(r"highlight-(\S+)", " ".join(block.find_parents("div")[1]["class"]))[
+            0
+        ]
         block.string, block["class"] = block.get_text(), language
     for wrapper in body.select("details, figure, figcaption, aside"):
         wrapper.name = "div"

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup, Tag
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from bookkit.api import link_names
 from bookkit.project import PACKAGE, notebook_path
 
 _NUMBER = re.compile(r"[-−+±~≈<>(\[]*\s*\.?\d[-−+±×–%.,e\d\s()\[\]]*( to [-−+.\d%]+)?")
@@ -23,10 +24,21 @@ def _mark_cells(app: Sphinx, doctree: nodes.document) -> None:
 def _finish(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     if doctree is None:
         return
-    body = BeautifulSoup(context["body"], "html.parser")
-    for tidy in (_fold, _tidy_outputs, _tidy_tables, _tidy_citations, _tie_numbers):
+    # Maths and code hold most of a page's elements, and parsing them would double the time.
+    held: list[str] = []
+
+    def hold(hit: re.Match[str]) -> str:
+        held.append(hit[0])
+        return f"<!--held {len(held) - 1}-->"
+
+    html = re.sub(
+        r"(?s)<math.*?</math>|<pre>.*?</pre>", hold, link_names(app, page, context["body"])
+    )
+    body = BeautifulSoup(html, "html.parser")
+    for tidy in (_fold, _tick_tasks, _tidy_outputs, _tidy_tables, _tidy_citations, _tie_numbers):
         tidy(body)
-    context["body"] = str(body)
+    context["body"] = re.sub(r"<!--held (\d+)-->", lambda hit: held[int(hit[1])], str(body))
+    context["has_components"] = 'class="sd-' in context["body"]
     if app.env.metadata[page].get("language_info"):
         context["notebook"] = context["pathto"](notebook_path("", page).as_posix(), 1)
 
@@ -35,18 +47,26 @@ def _fold(body: BeautifulSoup) -> None:
     """Fold solutions, answers and long code with the browser's own control."""
     for content in body.select(".admonition > section"):
         content.name, content.attrs = "div", {}
-    for box in body.select("div.dropdown, div.solution"):
+    for box in body.select("div.admonition:is(.dropdown, .toggle), div.solution, div.toggle"):
         box.name = "details"
-        title = box.select(".admonition-title")[0]
+        if not (title := box.select_one(":scope > :is(.admonition-title, .sidebar-title)")):
+            box.insert(0, title := body.new_tag("p", attrs={"class": "untitled"}, string="Show"))
         title.name = "summary"
+        if "toggle-shown" in box["class"]:
+            box["open"] = ""
         if "solution" in box["class"]:
             box["data-exercise"] = title.select("a")[0]["href"]
             box["data-title"] = title.select("a")[0].get_text().strip()
             title.string = "Solution"
-    for box in body.select(".cell details"):
-        box.attrs = {}
-        box.select("summary")[0].attrs = {}
-        box.select("summary")[0].string = "Code"
+    for box in body.select(".cell details.hide"):
+        box.attrs = {"class": "hide"}
+        summary = box.select("summary")[0]
+        summary.attrs, summary.string = {}, "Code" if box.select(".cell_input") else "Output"
+
+
+def _tick_tasks(body: BeautifulSoup) -> None:
+    for box in body.find_all("input", class_="task-list-item-checkbox"):
+        box.replace_with("☒" if box.has_attr("checked") else "☐")
 
 
 def _tidy_outputs(body: BeautifulSoup) -> None:
@@ -60,8 +80,9 @@ def _tidy_outputs(body: BeautifulSoup) -> None:
 def _tidy_tables(body: BeautifulSoup) -> None:
     """Give Markdown, DataFrame and Styler tables one plain form, with numbers set right."""
     for table in body.select(".cell_output table"):
-        for tag in (table, *table.select("tr, th, td")):
+        for tag in table.select("tr, th, td"):
             tag.attrs = {key: tag[key] for key in ("colspan", "rowspan") if tag.has_attr(key)}
+        table.attrs = {"id": table["id"]} if table.select(".caption-number") else {}
         _join_header_rows(table)
     for table in body.select("table"):
         table.wrap(body.new_tag("div", attrs={"class": "scrolls"}))
@@ -76,7 +97,11 @@ def _tidy_tables(body: BeautifulSoup) -> None:
             if texts and all(map(_NUMBER.fullmatch, texts)):
                 for cell in column:
                     cell["class"] = " ".join([*cell.get_attribute_list("class"), "numeric"])
-                    if table.find_parent(class_="cell_output") and cell.name == "td":
+                    if (
+                        cell.name == "td"
+                        and not cell.find()
+                        and table.find_parent(class_="cell_output")
+                    ):
                         cell.string = re.sub(r"(?<![e\d])-(?=\d)", "−", cell.get_text())
 
 

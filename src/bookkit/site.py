@@ -3,10 +3,11 @@
 import copy
 import io
 import json
+import pickle
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+import time
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -16,9 +17,21 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from bookkit.execution import cache_folder
-from bookkit.notebooks import write_notebook
-from bookkit.project import PACKAGE, Book, BuildError, digest, files, write
+from bookkit.edition import Edition
+from bookkit.files import (
+    changed,
+    digest,
+    files,
+    fingerprint,
+    fingerprints,
+    recall,
+    remember,
+    stamp,
+    write,
+)
+from bookkit.outputs import caption_tables, executed
+from bookkit.page import BuildError
+from bookkit.project import PACKAGE, page_files
 
 # Of Jupyter Book's defaults, these load scripts from other hosts or serve its own theme.
 _UNWANTED = {
@@ -26,75 +39,111 @@ _UNWANTED = {
     "sphinx_book_theme",
     "sphinx_comments",
     "sphinx_copybutton",
-    "sphinx_design",
     "sphinx_thebe",
     "sphinx_togglebutton",
 }
 _DANGLING = re.compile(
     "undefined label|unknown document|equation not found|target not found|number is not assigned"
+    "|term not in glossary"
 )
 
 
-def build_site(book: Book, jobs: int) -> None:
-    """Bring the site up to date. Any warning fails the build, and will again until it is mended."""
-    record = book.build / "site.json"
-    last = json.loads(record.read_text("utf-8")) if record.exists() else {}
-    static = files(book.source / "_static") + sorted(book.source.glob("*.bib"))
-    setup = digest([book.inputs, book.settings, book.toc, *files(PACKAGE), *static])
-    if last.get("setup") != setup or not (book.html / "index.html").exists():
+def build_site(edition: Edition, jobs: int) -> str:
+    """Bring the site up to date, and return any remarks. A warning fails until it is mended."""
+    book, path = edition.book, edition.book.work / "site.record"
+    static = fingerprints(book.root, files(book.source / "_static"))
+    fixed = [*files(PACKAGE), *book.source.glob("*.bib"), book.root / "requirements.lock"]
+    setup = digest([book.settings, edition.toc, list(static), list(map(fingerprint, fixed))])
+    last = recall(path)
+    if last.get("setup") != setup or not (edition.site / "search.html").exists():
         last = {"setup": setup, "pages": {}}
-        record.unlink(missing_ok=True)
-        for folder in ("html", "doctrees", "jupyter_execute"):
-            shutil.rmtree(book.build / folder, ignore_errors=True)
-    pages = {name: digest([text]) for name, text in book.pages.items()}
-    edited = [name for name in pages if last["pages"].get(name) != pages[name]]
-    if edited:
-        for pdf in book.pdfs:
-            pdf.unlink(missing_ok=True)
-    elif "targets" in last:
-        return
+        path.unlink(missing_ok=True)
+        for folder in ("site", "doctrees", "jupyter_execute"):
+            shutil.rmtree(book.work / folder, ignore_errors=True)
+    current = {
+        name: page
+        for name, page in last["pages"].items()
+        if page["source"] == edition.source(name) and not changed(book.root, page["reads"])
+    }
+    edited = [name for name in edition.pages if name not in current]
+    if not edited and last.get("static") == static:
+        return ""
     # Until this build succeeds, the record vouches for no edited page and for no link.
-    untouched = {name: pages[name] for name in pages if name not in edited}
-    write(record, json.dumps({"setup": setup, "pages": untouched}))
+    remember(path, {"setup": setup, "pages": current})
+    started = time.time_ns()
+    try:
+        env, log = _sphinx(edition, edited, last, static, jobs)
+    except (pickle.UnpicklingError, EOFError):
+        if not current:
+            raise
+        path.unlink()
+        return build_site(edition, jobs)
+    for name in edited:
+        reads = fingerprints(book.root, (book.source / file for file in env.dependencies[name]))
+        # A file saved during the build may have been read before that.
+        reads |= {file: "" for file in reads if (stamp(book.root / file) or [0] * 3)[2] > started}
+        current[name] = {"source": edition.source(name), "reads": reads}
+    read = {file for page in current.values() for file in page["reads"]}
+    remember(book.work / "reads.record", {"files": sorted(read)})  # for the preview to watch
+    remarks = _report(edition, log)
+    _drop_unused(env, edition.site)
+    remember(path, {"setup": setup, "pages": current, "static": static, "targets": _targets(env)})
+    return remarks
+
+
+def _sphinx(
+    edition: Edition, edited: list[str], last: dict[str, Any], static: object, jobs: int
+) -> tuple[BuildEnvironment, str]:
+    sources: dict[str, str] = {}
+
+    def prepare(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
+        for name in names:
+            notebook, stored = executed(edition.pages[name], edition.outputs.get(name))
+            caption_tables(edition.pages[name], notebook)
+            sources[name] = json.dumps(notebook)
+            shutil.rmtree(page_files(edition.site, name), ignore_errors=True)
+            for file, text in stored.items():
+                write(page_files(edition.site, name) / file, text)
 
     def use_snapshot(app: Sphinx, name: str, source: list[str]) -> None:
-        source[0] = book.pages[name]
+        source[0] = sources[name]
 
-    def pages_to_rewrite(app: Sphinx, env: BuildEnvironment) -> list[str]:
-        return list(pages) if _targets(env) != last.get("targets") else []
+    def write_pages(_stale: object, _updated: object, method: str) -> None:
+        """Sphinx would rewrite each lettered page every time, and miss a label that has moved."""
+        same = (_targets(app.env), static) == (last.get("targets"), last.get("static"))
+        write_all(list(sources if same else edition.pages), [], "specific")
 
     log = io.StringIO()
+    jobs = jobs if len(edited) > 2 else 1  # forking costs more than one page does
     nocolor()
     with patch_docutils(None), docutils_namespace():
-        folders = book.source, None, book.html, book.build / "doctrees"
-        app = Sphinx(*folders, "html", _config(book), status=None, warning=log, parallel=jobs)
+        folders = edition.book.source, None, edition.site, edition.book.work / "doctrees"
+        app = Sphinx(*folders, "html", _config(edition), status=None, warning=log, parallel=jobs)
         # It only renumbers, after reading, but does not say that it is safe.
         app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
+        app.connect("env-before-read-docs", prepare)
         app.connect("source-read", use_snapshot, priority=0)
-        app.connect("env-get-outdated", lambda *_: edited)
-        app.connect("env-get-updated", pages_to_rewrite, priority=900)
+        app.connect("env-get-outdated", lambda *_: edited or [edition.toc["root"]])
+        write_all, app.builder.write = app.builder.write, write_pages  # type: ignore[assignment,method-assign]
         app.build()
-    _report(book, log.getvalue())
-    with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(partial(write_notebook, book), pages))
-    write(record, json.dumps({"setup": setup, "pages": pages, "targets": _targets(app.env)}))
+    return app.env, log.getvalue()
 
 
-def _config(book: Book) -> dict[str, Any]:
-    toc = book.build / "toc.yml"
-    write(toc, yaml.safe_dump(book.toc))
-    reader = ["bookkit.execution.executed", {"cache": str(cache_folder(book))}]
+def _config(edition: Edition) -> dict[str, Any]:
+    book, toc = edition.book, edition.book.work / "toc.yml"
+    write(toc, yaml.safe_dump(edition.toc))
     ours = {
         "latex_individualpages": False,
         "external_toc_path": str(toc),
         "external_toc_exclude_missing": False,
         "nb_execution_mode": "off",
-        "nb_custom_formats": {".md": reader},
-        "include_patterns": [f"{name}.md" for name in book.pages],
+        "nb_custom_formats": {".md": ["nbformat.reads", {"as_version": 4}]},
+        "include_patterns": [page.file.removeprefix("book/") for page in edition.pages.values()],
     }
     settings = copy.deepcopy(book.settings)
     config, _ = get_final_config(user_yaml=settings, cli_config=ours, sourcedir=book.source)
     config["extensions"] = [name for name in config["extensions"] if name not in _UNWANTED]
+    config["extensions"].append("bookkit.content")
     config["html_theme_options"] = {}
     for key in ("comments_config", "use_jupyterbook_latex"):
         del config[key]
@@ -102,21 +151,32 @@ def _config(book: Book) -> dict[str, Any]:
 
 
 def _targets(env: BuildEnvironment) -> str:
-    """A hash of all that one page can show of another: labels, titles and numbers."""
+    """A hash of all that one page can show of another: labels, terms, titles and numbers."""
     std, math, python = (env.domaindata[name] for name in ("std", "math", "py"))
     cited = {
         key for ref in env.domaindata["cite"]["citation_refs"] for key in map(str, ref.targets)
     }
-    tables = [std["labels"], std["anonlabels"], math["objects"], python["objects"]]
+    tables = [std["labels"], std["anonlabels"], std["objects"], math["objects"], python["objects"]]
     tables += [env.toc_secnumbers, env.toc_fignumbers, {k: v.astext() for k, v in env.tocs.items()}]
     return digest([sorted(cited), *(sorted(table.items()) for table in tables)])
 
 
-def _report(book: Book, log: str) -> None:
-    """Raise with Sphinx's warnings. A chapter built alone may refer to those left out."""
-    lines = [line for line in log.replace(f"{book.root}/", "").splitlines() if line.strip()]
-    faults = [line for line in lines if not (book.only and _DANGLING.search(line))]
-    if faults:
+def _drop_unused(env: BuildEnvironment, site: Path) -> None:
+    """Sphinx leaves the copies of images and downloads that no page shows any longer."""
+    for folder, known in (("_images", env.images), ("_downloads", env.dlfiles)):
+        for path in set(files(site / folder)) - {
+            site / folder / name for _, name in known.values()
+        }:
+            path.unlink()
+
+
+def _report(edition: Edition, log: str) -> str:
+    """Raise with Sphinx's warnings. Part of a book may refer to the pages left out."""
+    log = log.replace(f"{edition.book.root}/", "")
+    pages = {page.file: page for page in edition.pages.values()}
+    places = rf"({'|'.join(map(re.escape, pages))}):(\d+)"
+    log = re.sub(places, lambda hit: pages[hit[1]].place(int(hit[2])), log)
+    lines = [line for line in log.splitlines() if line.strip()]
+    if faults := [line for line in lines if not (edition.partial and _DANGLING.search(line))]:
         raise BuildError("\n".join(faults))
-    for line in lines:
-        print(line.replace("WARNING", "not in this build"))
+    return "".join(line.replace("WARNING", "not in this build") + "\n" for line in lines)

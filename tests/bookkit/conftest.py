@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 import pymupdf
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).parent
 PROJECT = HERE.parents[1]
@@ -30,6 +32,10 @@ class TinyBook:
         )
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done.stdout + done.stderr
+
+    def ran(self, *arguments):
+        """Build the site, and return the chapters that ran, each with the reason given."""
+        return dict(re.findall(r"Running (\S+): (.*)", self.make("html", *arguments)))
 
     def start(self, *arguments):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
@@ -60,13 +66,22 @@ class TinyBook:
         return " ".join(" ".join(page.get_text() for page in self.pdf()).split())
 
 
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """The tiny book, built once. Tests only read it."""
     root = tmp_path_factory.mktemp("books") / "un café [tiny]"
     shutil.copytree(HERE / "tiny", root)
     shutil.copytree(PROJECT / "book/_static", root / "book/_static")
-    for file in ("_config.yml", "book/references.bib", "book/bibliography.md"):
+    for file in ("_config.yml", "LICENSE", "book/references.bib", "book/bibliography.md"):
         shutil.copy(PROJECT / file, root / file)
     (root / "book/deep/square.svg").write_text(SQUARE)
     (root / "book/scratch.md").write_text("# Scratch\n```{code-cell} python\n1 / 0\n```\n")

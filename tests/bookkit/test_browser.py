@@ -1,7 +1,7 @@
 """The site in Chromium, under a sub-path. Any console error or outside request fails a test."""
 
 import io
-import os
+import re
 import shutil
 import threading
 from functools import partial
@@ -11,19 +11,17 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PAGES = ["index.html", "lines.html", "deep/pictures.html", "bibliography.html", "search.html"]
+PAGES = [
+    "index.html",
+    "lines.html",
+    "deep/pictures.html",
+    "blocks.html",
+    "bibliography.html",
+    "search.html",
+]
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +98,10 @@ def test_maths_and_explorers_work_from_the_file_system(built, visit):
 
 def test_an_explorer_follows_keys_and_touch_and_offers_its_frame(visit):
     page = visit("lines.html", **PHONE)
-    slider, image = page.get_by_role("slider", name="Power"), page.locator("#fig-powers .on-light")
+    slider, image = (
+        page.get_by_role("slider", name="Power"),
+        page.locator("#fig-powers .on-light img"),
+    )
     before = brightness(image)
     slider.press("ArrowRight")
     expect(slider).to_have_attribute("aria-valuetext", "3")
@@ -115,7 +116,7 @@ def test_an_explorer_follows_keys_and_touch_and_offers_its_frame(visit):
 
 def test_without_javascript_an_explorer_is_still_and_folds_still_open(visit):
     page = visit("lines.html", java_script_enabled=False)
-    expect(page.locator("#fig-powers .on-light")).to_be_visible()
+    expect(page.locator("#fig-powers .on-light img")).to_be_visible()
     expect(page.locator("input[type=range]")).to_be_hidden()
     for summary, words in [("Solution", "Multiply it by two"), ("Code", "def folded_drawing")]:
         expect(page.get_by_text(words)).to_be_hidden()
@@ -145,6 +146,35 @@ def test_on_a_phone_only_wide_blocks_scroll_and_the_menu_opens(visit):
     page.get_by_role("button", name="Contents").tap()
     page.locator("#contents").get_by_text("Pictures").tap()
     expect(page.locator("h1")).to_contain_text("Pictures")
+
+
+def test_on_a_phone_panels_stack_and_labels_are_legible(built, visit):
+    image = visit("lines.html", **PHONE).locator("#fig-line img:visible")
+    assert image.evaluate("image => image.currentSrc").endswith("line.narrow.svg")
+    svg = (built.html / "files/lines/line.narrow.svg").read_text()
+    points = float(re.search(r'width="([\d.]+)pt"', svg)[1])
+    smallest = 100 * min(map(float, re.findall(r"scale\(([\d.]+) -", svg)))
+    assert smallest * image.bounding_box()["width"] / points >= 10
+    stacked = (built.html / "files/blocks/half.narrow.svg").read_text()
+    assert stacked.count("<!-- up -->") == 3
+    width, height = map(float, re.findall(r'="([\d.]+)pt"', stacked)[:2])
+    assert height > 1.5 * width
+
+
+def test_tabs_switch_and_terms_and_names_lead_to_their_entries(visit):
+    page = visit("blocks.html")
+    expect(page.get_by_text("Second tab’s text")).to_be_hidden()
+    page.get_by_text("Second tab", exact=True).click()
+    expect(page.get_by_text("Second tab’s text")).to_be_visible()
+    widths = [
+        page.locator(part).bounding_box()["width"]
+        for part in ("#fig-half", "#fig-half img:visible")
+    ]
+    assert widths[1] == pytest.approx(widths[0] / 2, abs=1)
+    for words, entry in [("slope", "Slope"), ("bv.decompose", "decompose")]:
+        page = visit("blocks.html")
+        page.get_by_role("link", name=words, exact=True).click()
+        expect(page.locator(":target")).to_contain_text(entry)
 
 
 def test_search_lists_chapters_with_clean_snippets_or_says_there_are_none(visit):

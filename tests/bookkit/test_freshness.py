@@ -3,7 +3,6 @@
 import re
 import shutil
 import signal
-import urllib.request
 
 
 def chapters_run(log):
@@ -11,7 +10,7 @@ def chapters_run(log):
 
 
 def test_a_build_reports_each_chapter_and_ends_with_the_outputs(built):
-    assert chapters_run(built.log) == {"lines", "deep/pictures"}
+    assert chapters_run(built.log) == {"lines", "deep/pictures", "blocks", "saved"}
     site, pdf = built.log.splitlines()[-2:]
     assert site.endswith("_build/html/index.html")
     assert pdf.endswith("_build/pdf/book.pdf")
@@ -22,22 +21,87 @@ def test_an_unlisted_page_is_named_but_neither_run_nor_published(built):
     assert not list(built.html.rglob("scratch*"))
 
 
-def test_the_library_reaches_the_site_and_the_pdf(book):
+def test_a_module_reruns_the_chapters_that_load_it_and_undoing_the_edit_reruns_none(book):
+    (book.root / "src/unused.py").write_text("UNUSED = 1\n")
     book.edit("src/tinylib.py", "2", "3")
-    book.make("pdf")
+    log = book.make("pdf")
+    assert chapters_run(log) == {"lines"}
+    assert "Running lines: src/tinylib.py changed" in log
     assert "The slope is 3.0" in book.text("lines")
     assert "The slope is 3.0" in book.pdf_text()
+    book.edit("src/tinylib.py", "3", "2")
+    assert book.ran() == {}
+    assert "The slope is 2.0" in book.text("lines")
 
 
-def test_a_data_file_the_lock_and_the_seed_each_rerun_the_chapters(book):
-    book.edit("book/word.txt", "eleven", "twelve")
-    book.make("html")
-    before = book.text("lines")
-    assert "the word is twelve" in before
+def test_the_lock_and_the_seed_each_rerun_the_chapters(book):
+    before = re.search(r"draw is \d+", book.text("lines"))[0]
+    assert book.ran("--seed", "1", "--chapter", "lines") == {"lines": "SEED changed"}
+    assert before not in book.text("lines")
     (book.root / "requirements.lock").write_text("numpy==2.4.6\n")
-    assert "lines" in chapters_run(book.make("html"))
-    book.make("html", "--seed", "1")
-    assert re.search(r"draw is \d+", before)[0] not in book.text("lines")
+    assert book.ran("--chapter", "saved") == {"saved": "the lock changed"}
+
+
+def test_whatever_a_page_reads_is_followed_wherever_it_lies(book, tmp_path):
+    outside, folder = tmp_path / "outside.txt", book.root / "tables"
+    folder.mkdir()
+    worker = "import subprocess, sys\nsubprocess.getoutput(f'{sys.executable} ../worker.py')"
+    book.add_chapter("opens", code=f"print(open({str(outside)!r}).close() or 'read')")
+    book.add_chapter("lists", code="import os\nos.listdir('../tables')")
+    book.add_chapter("starts", code=worker)
+    book.add_chapter("loads", code=":load: ../loaded.py")
+    book.add_chapter("declares", code="import subprocess\nsubprocess.getoutput('cat ../a.dat')")
+    book.edit("book/declares.md", "# declares", "---\ndepends_on: [../*.dat]\n---\n# declares")
+    for word in ("older", "newer"):
+        outside.write_text(word)
+        (folder / word).touch()
+        for file in ("worker.py", "loaded.py", "a.dat", "book/_included.txt"):
+            (book.root / file).write_text(f"print('{word}')")
+        assert set(book.ran()) == {"opens", "lists", "starts", "loads", "declares"}
+        for page in ("lists", "starts", "loads", "declares", "blocks"):
+            assert word in book.text(page)
+
+
+def test_stray_files_and_those_that_a_cell_saves_rerun_nothing(book):
+    saves = "from pathlib import Path\nimport tempfile, time\n"
+    saves += "Path('saved.txt').write_text(str(time.time()))\nPath('saved.txt').read_text()\n"
+    saves += "with tempfile.TemporaryDirectory() as name:\n    Path(name, 'a').touch()"
+    book.add_chapter("saves", code=saves)
+    assert set(book.ran()) == {"saves"}
+    for stray in ("lines.md.bak", "notes.txt", "saved.txt"):
+        (book.root / "book" / stray).write_text("stray")
+    assert book.ran() == {}
+
+
+def test_a_damaged_cache_is_rebuilt(book):
+    book.make("html")
+    work = book.root / "_build/bookkit"
+    for path in [*work.glob("runs/saved/*.json"), *work.glob("doctrees/*.doctree")]:
+        path.write_bytes(path.read_bytes()[:50])
+    assert book.ran() == {"saved": "its outputs were damaged"}
+    book.edit("book/lines.md", "## Prose", "$$ b $$ (eq-newer)\n\n## Prose")
+    for path in [*work.glob("runs/saved/*.run"), *work.glob("*.record")]:
+        path.write_bytes(b"\xff{")
+    assert set(book.ran()) == {"saved"}
+    assert book.text("saved").endswith("fresh output")
+
+
+def test_one_chapter_is_updated_within_the_full_site(built, book):
+    book.edit("book/lines.md", "Bagging lowers", "Averaging lowers")
+    book.edit("book/deep/pictures.md", "plt.close(fig)", "1 / 0")
+    assert book.ran("--chapter", "lines") == {}
+    assert "Averaging lowers" in book.text("lines")
+    for page in ("index", "deep/pictures", "blocks"):
+        assert book.text(page) == built.text(page)
+
+
+def test_with_no_site_yet_one_chapter_is_built_alone(book):
+    shutil.rmtree(book.root / "_build")
+    log = book.make("pdf", "--chapter", "saved")
+    assert chapters_run(log) == {"saved"}
+    assert "not in this build" in log
+    assert "fresh output" in book.pdf_text()
+    assert (book.html / "index.html").exists()
 
 
 def test_prose_and_styles_run_no_cell_and_a_cell_runs_its_chapter_alone(book):
@@ -49,7 +113,7 @@ def test_prose_and_styles_run_no_cell_and_a_cell_runs_its_chapter_alone(book):
     assert "1.25rem/" in (book.html / "_static/css/text.css").read_text()
 
     book.edit("book/lines.md", "[1, 2, 3]", "[1, 2]")
-    assert chapters_run(book.make("html")) == {"lines"}
+    assert book.ran() == {"lines": "its cells changed"}
     assert not (book.html / "files/lines/powers.2.svg").exists()
     assert not (book.html / "book.pdf").exists(), "the site may not offer an outdated PDF"
     assert not (book.root / "_build/pdf/book.pdf").exists()
@@ -101,33 +165,3 @@ def test_an_interrupted_chapter_is_run_again(book):
     (book.root / "book/.go").touch()
     assert chapters_run(book.make("html")) == {"slow"}
     assert book.text("slow").endswith("late")
-
-
-def test_the_preview_follows_a_chapter_and_the_library_and_survives_a_failure(book):
-    def next_build():
-        log = ""
-        for line in server.stdout:
-            log += line
-            if address := re.search(r"http://127\.0\.0\.1:\d+/", line):
-                return log, address[0]
-        raise AssertionError(log)
-
-    def fetch(address):
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as reply:
-            return reply.read().decode()
-
-    with book.start("serve", "--port", "0", "--chapter", "lines") as server:
-        try:
-            _, address = next_build()
-            first = fetch(address + ".built")
-            assert first in fetch(address + "lines.html")
-            book.edit("book/lines.md", "{glue:text}`word`", "{glue:text}`wrod`")
-            assert "The build failed" in next_build()[0]
-            book.edit("book/lines.md", "`wrod`", "`word`")
-            next_build()
-            book.edit("src/tinylib.py", "2", "7")
-            assert chapters_run(next_build()[0]) == {"lines"}
-            assert ">7.0<" in fetch(address + "lines.html")
-            assert fetch(address + ".built") != first
-        finally:
-            server.terminate()

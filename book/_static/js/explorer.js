@@ -4,9 +4,12 @@ addEventListener("DOMContentLoaded", () => {
     const { frames, ticks } = JSON.parse(plate.dataset.explorer);
     const slider = plate.querySelector("input");
     const show = () => {
-      const frame = frames[slider.value];
-      plate.querySelector(".on-light").src = plate.querySelector(".save").href = frame.light;
-      plate.querySelector(".on-dark").src = frame.dark;
+      const stem = frames[slider.value];
+      for (const [theme, dark] of [["light", ""], ["dark", ".dark"]]) {
+        plate.querySelector(`.on-${theme} source`).srcset = `${stem}.narrow${dark}.svg`;
+        plate.querySelector(`.on-${theme} img`).src = `${stem}${dark}.svg`;
+      }
+      plate.querySelector(".save").href = `${stem}.svg`;
       plate.querySelector(".tick").textContent = slider.ariaValueText = ticks[slider.value];
     };
     slider.addEventListener("input", show);
@@ -16,8 +19,9 @@ addEventListener("DOMContentLoaded", () => {
     // Fetch the other frames as the figure nears the screen, so that dragging is smooth.
     const preload = ([{ isIntersecting }]) => {
       if (!isIntersecting) return;
-      const theme = getComputedStyle(plate).colorScheme;
-      plate.preloaded = frames.map((frame) => Object.assign(new Image(), { src: frame[theme] }));
+      const narrow = matchMedia(plate.querySelector("source").media).matches ? ".narrow" : "";
+      const dark = getComputedStyle(plate).colorScheme === "dark" ? ".dark" : "";
+      plate.preloaded = frames.map((stem) => Object.assign(new Image(), { src: `${stem}${narrow}${dark}.svg` }));
     };
     new IntersectionObserver(preload, { rootMargin: "400px" }).observe(plate);
   }

@@ -1,93 +1,133 @@
 """Set the PDF from the site's finished pages, so that it runs no cell and keeps their numbers."""
 
+import json
+import os
+import re
 import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
+import pypandoc
 import typst
-from fontTools.ttLib import TTFont
 
-from bookkit.pdf.markup import Page, escape, resolve, string
-from bookkit.project import Book, BuildError, write
+from bookkit.edition import Edition
+from bookkit.files import digest, fingerprint, write
+from bookkit.fonts import unpacked
+from bookkit.page import BuildError
+from bookkit.pdf import equations, placing
+from bookkit.pdf.prepare import prepared
+
+_HERE = Path(__file__).parent
+_quoted = partial(json.dumps, ensure_ascii=False)
 
 
-def build_pdf(book: Book) -> None:
-    """Write the PDF and the site's copy, unless they are there: a changed site removes them."""
-    if all(path.exists() for path in book.pdfs):
+def current_pdf(edition: Edition) -> Path | None:
+    """The PDF, if one has been set from the site as it now stands."""
+    return path if (path := _path(edition)).exists() else None
+
+
+def build_pdf(edition: Edition, jobs: int) -> None:
+    if current_pdf(edition):
         return
-    folder = book.build / "typst"
+    folder = _path(edition).parent
     shutil.rmtree(folder, ignore_errors=True)
-    for name, text in _sources(book).items():
-        write(folder / name, text)
-    for template in Path(__file__).parent.glob("*.typ"):
+    printed = [
+        name for name in edition.pages if name not in edition.book.settings["pdf"]["site_only"]
+    ]
+    with ThreadPoolExecutor(jobs) as pool:
+        for name, text in zip(
+            printed, pool.map(partial(_translate, edition, printed), printed), strict=True
+        ):
+            write(folder / _file(edition, name), text)
+    write(folder / "book.typ", _main(edition, printed))
+    for template in _HERE.glob("*.typ"):
         shutil.copy(template, folder)
-    for path in book.source.glob("_static/fonts/SourceSans*.woff"):
-        font = TTFont(path, recalcBBoxes=False)
-        font.flavor = None  # Typst reads no web fonts
-        font.save(folder / f"{path.stem}.otf")
-    pdf = _compile(book, folder)
-    for path in book.pdfs:
-        write(path, pdf)
-
-
-def _sources(book: Book) -> dict[str, str]:
-    """A Typst file for each page and its solutions, and `book.typ`, which orders them."""
-    options = book.settings["pdf"]
-    bodies = {name: book.article(name) for name in book.pages if name not in options["site_only"]}
-    places = {f"{name}#{tag['id']}" for name, body in bodies.items() for tag in body.select("[id]")}
-    linked = {
-        resolve(name, str(link.get("href") or link["data-exercise"]))
-        for name, body in bodies.items()
-        for link in body.select("a[href], [data-exercise]")
-    }
-    targets = (places & linked) | set(bodies)
-    parts = {part["chapters"][0]["file"]: part.get("caption") for part in book.toc.get("parts", [])}
-    sources: dict[str, str] = {}
-    main: list[str] = []
-    solutions: list[str] = []
-    last: list[str] = []
-
-    def include(name: str, markup: str) -> str:
-        file = f"{name.replace('/', '.')}.typ"
-        sources[file] = f'#import "pages.typ": *\n#import "blocks.typ": *\n{markup}'
-        return f"include {string(file)}"
-
-    for name, body in bodies.items():
-        page = Page(name, body, targets)
-        try:
-            text = include(f"{name}.md", page.markup())
-        except BuildError as error:
-            raise BuildError(f"book/{name}.md: {error}") from error
-        if caption := parts.get(name):
-            main.append(f"#part[{escape(caption)}]")
-        text = f"#one-page({page.source}, {text})" if name in options["one_page"] else f"#{text}"
-        placed = last if body.select(".citation-list") else main
-        placed += ["#pagebreak(weak: true)", text]
-        if page.solutions:
-            text = include(f"{name}.md.solutions", "".join(page.solutions))
-            solutions += [f"#solutions-to({string(name)})", f"#{text}"]
-    if solutions:
-        main += [
-            '#pagebreak(weak: true)\n#title-at(1, "", [])[Solutions to the exercises]',
-            *solutions,
-        ]
-    cover = ", ".join(
-        map(string, (book.settings["title"], options["subtitle"], book.settings["author"]))
-    )
-    lines = ['#import "pages.typ": *', f"#show: book.with({cover})", *main, *last]
-    return sources | {"book.typ": "\n".join(lines)}
-
-
-def _compile(book: Book, folder: Path) -> bytes:
+    for path in edition.book.source.glob("_static/fonts/*.woff"):
+        unpacked(path, folder)
     try:
-        pdf, problems = typst.compile_with_warnings(
-            folder / "book.typ",
-            root=book.build,
-            font_paths=[folder],
-            ignore_system_fonts=True,
-            pdf_standards="a-2b",  # under which a character that no font has is an error
-        )
+        write(_path(edition), _compile(folder))
     except typst.TypstError as error:
-        raise BuildError(f"The PDF cannot be set.\n{error.diagnostic}") from error
+        raise BuildError(f"The PDF cannot be set.\n{_explain(edition, error)}") from error
+
+
+def _path(edition: Edition) -> Path:
+    book = edition.book
+    sources = [book.work / "site.record", book.root / "LICENSE"]
+    return book.work / "typst" / f"{digest([version('biasvar'), *map(fingerprint, sources)])}.pdf"
+
+
+def _file(edition: Edition, name: str) -> str:
+    return edition.pages[name].file.replace("/", ".") + ".typ"
+
+
+def _translate(edition: Edition, printed: list[str], name: str) -> str:
+    page = edition.pages[name]
+    command = [pypandoc.get_pandoc_path(), "--from=html", "--to=typst", "--fail-if-warnings"]
+    command += [f"--lua-filter={_HERE / 'filter.lua'}", f"--variable=page={name}"]
+    html = prepared(name, page, edition.article(name), printed)
+    done = subprocess.run(command, input=html, capture_output=True, encoding="utf-8")
+    if done.returncode or done.stderr:
+        raise BuildError(f"{page.file}: the PDF cannot be set.\n{done.stderr}")
+    return '#import "pages.typ": *\n' + equations.after_pandoc(done.stdout)
+
+
+def _main(edition: Edition, printed: list[str]) -> str:
+    """The Typst file that orders the pages."""
+    settings, licence = edition.book.settings, edition.book.root / "LICENSE"
+    parts = {
+        part["chapters"][0].get("file"): part.get("caption")
+        for part in edition.toc.get("parts", [])
+    }
+    seconds = os.environ.get("SOURCE_DATE_EPOCH")
+    today = datetime.fromtimestamp(int(seconds), UTC) if seconds else datetime.now()
+    facts = {
+        "title": settings["title"],
+        "subtitle": settings["pdf"]["subtitle"],
+        "author": settings["author"],
+        "version": version("biasvar"),
+        "date": f"{today.day} {today:%B %Y}",
+        "seed": edition.book.seed,
+        "licence": licence.read_text("utf-8") if licence.exists() else "",
+        "pages": [
+            {
+                "name": name,
+                "file": _file(edition, name),
+                "source": edition.pages[name].file,
+                "part": parts.get(name),
+                "one-page": name in settings["pdf"]["one_page"],
+                "at-back": name in settings["pdf"].get("at_back", []),
+            }
+            for name in printed
+        ],
+    }
+    return f'#import "pages.typ": book\n#book(json(bytes({_quoted(_quoted(facts))})))'
+
+
+def _compile(folder: Path) -> bytes:
+    compiler = typst.Compiler(
+        folder / "book.typ", root=folder.parent, font_paths=[folder], ignore_system_fonts=True
+    )
+    places: dict[str, int] = {}
+    while True:
+        write(folder / "places.json", json.dumps(places))
+        if not (moved := placing.moves(json.loads(compiler.query("<mark>", field="value")))):
+            break
+        places |= moved
+    # Under this standard, a character that no font has is an error.
+    pdf, problems = compiler.compile_with_warnings(pdf_standards="a-2b")
     if problems:
         raise BuildError("\n".join(["The PDF cannot be set.", *(p.diagnostic for p in problems)]))
-    return pdf
+    return pdf  # type: ignore[return-value]
+
+
+def _explain(edition: Edition, error: typst.TypstError) -> str:
+    """Typst's message, with a character that it quotes traced to the author's line."""
+    if quoted := re.search(r'the text `?"(.+?)"', error.message):
+        for page in edition.pages.values():
+            if quoted[1] in page.text:
+                return f"{page.place_of(quoted[1])}: {error.message}"
+    return error.message if error.message.startswith("panicked") else error.diagnostic

@@ -4,25 +4,36 @@
 #let grey = rgb("#555b62")
 #let rule = rgb("#c9cdd2")
 #let wash = rgb("#f4f5f7")
-#let sans = text.with(font: ("Source Sans 3", "Libertinus Serif", "New Computer Modern Math"))
+#let fallbacks = ("Libertinus Serif", "New Computer Modern Math", "STIX Two Math", "Noto Emoji")
+#let sans = text.with(font: ("Source Sans 3", ..fallbacks))
 #let strong-sans = sans.with(weight: 600)
 
 #let anchor(name) = [#metadata(none)#label(name)]
+#let located(name) = query(label(name)).map(it => it.location()).at(0, default: none)
 #let page-of(place) = counter(page).at(place).first()
+#let refer(name, paged, words) = context {
+  let place = located(name)
+  if place == none { words } else { link(place, if paged [#words (page~#page-of(place))] else { words }) }
+}
 #let numbered(body) = strong-sans(body) + h(0.55em)
-#let lead(body) = block(sticky: true, width: 100%, par(body))
+#let lead(body) = block(sticky: true, width: 100%, body + parbreak())
+#let subtitle(body) = block(sticky: true, below: 0.7em, strong-sans(0.92em, body))
+#let horizontalrule = line(length: 100%, stroke: 0.4pt + rule)
+
+// The index lists each term of the glossary, and the pages where it is marked.
+#let term-entry(name, term, words) = [#metadata((name: name, term: term))<term>#words]
+#let term-mark(name, defines, words) = [#metadata((name: name, defines: defines))<use>#refer(name, false, words)]
 
 // Scales down what is too wide, and stops the build before it becomes unreadable.
 #let fit(source, body, needs, room) = if needs <= room { body } else {
-  assert(room / needs > 0.5, message: source + ": something is over twice as wide as the page")
+  if room / needs < 0.5 { panic(source + ": this is over twice as wide as the page") }
   scale(room / needs * 100%, reflow: true, box(width: needs, body))
 }
 
-// The figures are drawn 6.4 inches wide. All shrink alike, so that their type matches.
-#let picture(path, alt) = layout(room => {
-  let natural = measure(image(path)).width
-  let width = calc.min(room.width, natural * calc.min(1, room.width / 6.4in))
-  align(center, image(path, alt: alt, width: width))
+#let picture(path, alt, width, height, title) = layout(room => {
+  let natural = if height == auto { calc.min(room.width, measure(image(path)).width) } else { auto }
+  if title != none { block(above: 0.8em, below: 0.4em, strong-sans(0.84em, grey, title)) }
+  align(center, image(path, alt: alt, width: if width == auto { natural } else { width }, height: height, fit: "contain"))
 })
 
 #let caption(body) = {
@@ -31,12 +42,23 @@
   align(left, sans(0.84em, body))
 }
 
-#let plate(placement, words, body) = {
-  let whole = block(breakable: false, width: 100%, spacing: 1.4em, {
-    block(below: 0.7em, width: 100%, body)
-    if words != none { caption(words) }
-  })
-  if placement == none { whole } else { place(placement, float: true, clearance: 1.7em, whole) }
+#let plate(words, body) = block(breakable: false, width: 100%, spacing: 1.5em, {
+  block(below: 0.7em, width: 100%, body)
+  if words != none { caption(words) }
+})
+#let moving-plate = plate
+
+// A slot holds the figures that placing.py has assigned to it, and reports where each ends.
+#let places = json("places.json")
+#let slot-in(run, flow, plates, slot) = {
+  let mark(..more) = place(context [#metadata(
+    (run: run, flow: flow, slot: slot, page: here().page(), y: here().position().y.pt(), ..more.named()),
+  )<mark>])
+  mark()
+  for (index, (home, body)) in plates.enumerate() {
+    let name = flow + " " + str(index)
+    if places.at(name, default: home) == slot { body + mark(figure: name) }
+  }
 }
 
 #let equation(source, number, anchors, maths) = block(width: 100%, breakable: false, layout(room => {
@@ -51,88 +73,68 @@
 }))
 
 // Long lines make the type smaller, down to a limit, and then wrap.
-#let monospaced(language, code, ..style) = {
+#let monospaced(language, code, statements, prints: false, ..style) = {
   let lines = code.split("\n")
   let longest = calc.max(1, ..lines.map(line => line.clusters().len()))
-  block(width: 100%, breakable: lines.len() > 16, ..style, layout(room => {
+  block(width: 100%, breakable: lines.len() > 8, sticky: prints and lines.len() < 14, ..style, layout(room => {
     let size = calc.max(6.6pt, calc.min(0.74 * text.size, room.width / longest / 0.605))
     set par(justify: false, leading: 0.6em)
-    show raw: set text(size)
+    show raw: set text(size, font: ("DejaVu Sans Mono", ..fallbacks))
     show regex("\S{60,}"): word => word.text.clusters().join(sym.zws)
+    show raw: it => {
+      let start = 0
+      for (index, count) in statements.enumerate() {
+        let piece = it.lines.slice(start, count: count).map(line => sym.zws + line).join(linebreak())
+        block(breakable: count > 20, sticky: index in (0, statements.len() - 2), spacing: 0.6em, piece)
+        start += count
+      }
+    }
     raw(code, lang: language, block: true)
   }))
 }
 #let listing = monospaced.with(fill: wash, inset: (x: 7pt, y: 7pt), radius: 2pt)
-#let printed = monospaced.with(none, stroke: (left: 1pt + rule), inset: (left: 7pt, y: 2pt))
+#let printed(_, ..rest) = monospaced(none, ..rest, stroke: (left: 1pt + rule), inset: (left: 7pt, y: 2pt))
 
-// Columns share the room as in a browser: each gets what cannot wrap, then a share of the rest.
-#let data(source, title, anchors, columns, head, cells) = block(
-  width: 100%,
-  spacing: 1.3em,
-  breakable: cells.len() > 10 * columns,
-  sans(0.84em, hyphenate: false, layout(room => {
+#let data(source, title, head, letters, body) = layout(room => {
+  let whole = sans(0.84em, hyphenate: false, context {
     set par(justify: false, leading: 0.5em)
-    let pad = 4.5pt
-    let styled(index, body) = if index < head * columns { text(weight: 600, body) } else { body }
-    let widest(parts) = range(columns).map(x => 2 * pad + 0.5pt + calc.max(0pt,
-      ..range(x, cells.len(), step: columns)
-        .map(i => parts(cells.at(i)).map(part => measure(styled(i, part)).width))
-        .flatten(),
-    ))
-    let most = widest(cell => (cell.body,))
-    let least = widest(cell => cell.atoms).zip(most).map(pair => calc.min(..pair))
-    let spare = calc.max(0pt, calc.min(room.width, most.sum()) - least.sum())
-    // The square root spares short columns from wrapping for the sake of a long one.
-    let wants = most.zip(least).map(((a, b)) => a - b)
-    let widths = least
-    for x in range(columns).sorted(key: x => wants.at(x)) {
-      let weights = wants.map(want => calc.sqrt(want.pt()))
-      let share = calc.min(wants.at(x), spare * weights.at(x) / calc.max(1e-9, weights.sum()))
-      widths.at(x) += share
-      wants.at(x) = 0pt
-      spare -= share
-    }
-    let set-cells = cells.enumerate().map(((i, cell)) => table.cell(
-      align: cell.align + if i < head * columns { bottom } else { top },
-      styled(i, cell.body),
-    ))
-    block(sticky: true, below: if title == none { 0pt } else { 0.7em }, anchors + title)
-    align(center, fit(
-      source,
-      table(
-        columns: widths,
-        inset: (x: pad, y: 0.42em),
-        stroke: (_, y) => (top: if y == 0 { 0.8pt } else if y == head { 0.45pt } else if y > head { 0.25pt + rule }),
-        table.header(..set-cells.slice(0, head * columns)),
-        ..set-cells.slice(head * columns),
-        table.hline(stroke: 0.8pt),
-      ),
-      widths.sum() - 0.01pt,
-      room.width,
-    ))
-  })),
-)
-
-#let callout(kind, title, body) = layout(room => {
-  let tint = (tip: rgb("#007050"), warning: rgb("#ad4a00")).at(kind, default: blue)
-  let short = measure(body, width: room.width).height < 1.3in
-  block(width: 100%, breakable: not short, stroke: (left: 1.5pt + tint), inset: (left: 10pt, y: 3pt), {
-    block(sticky: true, below: 0.7em, strong-sans(0.92em, tint, title))
-    body
+    set table(
+      inset: (x: 4.5pt, y: 0.42em),
+      stroke: (_, y) => (top: if y == 0 { 0.8pt } else { 0.25pt + rule }, bottom: 0.8pt),
+    )
+    set table.hline(stroke: 0.45pt)
+    show table.cell: it => if it.y < head { set text(weight: 600); set align(bottom); it } else { it }
+    let needs = calc.min(measure(body).width + 0.1pt, letters * 0.52 * text.size)
+    if title != none { block(sticky: true, below: 0.7em, width: 100%, align(center, title)) }
+    align(center, fit(source, body, needs, room.width))
   })
+  block(width: 100%, breakable: measure(whole, width: room.width).height > 2.6in, whole)
 })
+#let data = (..arguments) => block(width: 100%, spacing: 1.4em, data(..arguments))
+
+#let table-note(body) = block(above: 0.7em, below: 1.4em, width: 100%, align(center, sans(0.8em, grey, body)))
+
+#let boxed(body, whole-up-to: 1.5in, ..style) = layout(room => {
+  block(width: 100%, breakable: measure(body, width: room.width).height > whole-up-to, ..style, body)
+})
+
+#let callout(kind, title, body) = {
+  let tints = (("", grey), ("admonition", blue), ("tip", rgb("#007050")), ("hint", rgb("#007050")))
+  let tint = tints.to-dict().at(kind, default: rgb("#ad4a00"))
+  let heading = if title != none { subtitle(text(tint, title)) }
+  boxed(heading + body, stroke: (left: 1.5pt + tint), inset: (left: 10pt, y: 3pt))
+}
 
 #let aside(place, words) = h(1fr) + link(place, sans(0.8em, grey)[#words #page-of(place)])
 
-// Short exercises cling together, so that the last is not left alone on a page.
-#let exercise(name, title, clings, body) = block(width: 100%, above: 1.3em, breakable: false, sticky: clings, {
+#let exercise(name, title, body) = block(width: 100%, above: 1.3em, boxed(whole-up-to: 3.4in, {
   block(sticky: true, below: 0.65em, width: 100%, {
     strong-sans(0.92em, blue, title)
     anchor(name + " asked")
-    context if query(label(name + " solved")) != () { aside(label(name + " solved"))[Solution on page] }
+    context if located(name + " solved") != none { aside(label(name + " solved"))[Solution on page] }
   })
   body
-})
+}))
 
 #let solution(name, title, body) = {
   block(sticky: true, above: 1.5em, below: 0.7em, width: 100%, {
@@ -143,8 +145,6 @@
   body
 }
 
-#let term(body) = block(sticky: true, below: 0.55em, strong(body))
-#let meaning(body) = block(above: 0.55em, inset: (left: 1.2em), body)
 #let reference(body) = block(breakable: false, {
   set par(hanging-indent: 1.5em, justify: false)
   body + parbreak()

@@ -1,17 +1,10 @@
-"""TeX to Typst, by pandoc."""
+"""Mend the TeX that pandoc's Typst writer spaces badly."""
 
-import json
 import re
-import subprocess
 
-import pypandoc
-
-from bookkit.project import BuildError
-
-_BETWEEN = "// next"
 _TERM = r"(?:[\w\s+^-]|\\[A-Za-z]|\([^()|]*\)|\{[^{}|]*\})+"
 
-# pandoc spaces bars and named operators badly, so these pass through it as marked text.
+# Bars and named operators pass through pandoc as marked text.
 _BEFORE = {
     r"\\[bB]igg?[lr]?(?![A-Za-z])": "",
     r"\\(?:left|right)\s*(\||\\\||\\[lr][vV]ert)": r"\1",
@@ -29,27 +22,16 @@ _AFTER = {
     r'upright\("@\*([^"]*)"\)': r'op("\1", limits: #true)',
     r'upright\("@([^"]*)"\)': r'op("\1")',
     r'upright\(" *([^"]*?) *"\)': r'upright("\1")',  # Typst puts a space round text itself
-    r'("\)) (?=[./](?![A-Za-z]))': r"\1",
+    r'((?:upright|op)\("[^"]*"\)) (?=[./](?![A-Za-z]))': r"\1",
 }
 
 
-def to_typst(equations: list[tuple[str, bool]]) -> list[str]:
-    """Translate pairs of (TeX, whether it is displayed), all in one call."""
-    if not equations:
-        return []
-    blocks: list[object] = []
-    for tex, displayed in equations:
-        kind = {"t": "DisplayMath" if displayed else "InlineMath"}
-        blocks.append({"t": "Para", "c": [{"t": "Math", "c": [kind, _rewrite(tex, _BEFORE)]}]})
-        blocks.append({"t": "RawBlock", "c": ["typst", _BETWEEN]})
-    document = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
-    command = [pypandoc.get_pandoc_path(), "-f", "json", "-t", "typst", "--fail-if-warnings"]
-    done = subprocess.run(command, input=document, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        raise BuildError(f"the PDF cannot set an equation:\n{done.stderr}")
-    return [
-        _rewrite(text.strip()[1:-1].strip(), _AFTER) for text in done.stdout.split(_BETWEEN)[:-1]
-    ]
+def before_pandoc(tex: str) -> str:
+    return _rewrite(tex, _BEFORE)
+
+
+def after_pandoc(typst: str) -> str:
+    return _rewrite(typst, _AFTER)
 
 
 def _rewrite(text: str, rules: dict[str, str]) -> str:

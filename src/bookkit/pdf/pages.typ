@@ -25,7 +25,7 @@
   if depth == 1 {
     block(width: 100%, inset: (top: if tight { 0pt } else { 0.45in }), below: if tight { 1em } else { 2.4em }, {
       marks
-      if number != "" { block(below: 1.1em, strong-sans(10pt, blue, tracking: 1pt)[CHAPTER #number]) }
+      if number != "" { block(below: if tight { 0.7em } else { 1.1em }, strong-sans(10pt, blue, tracking: 1pt)[#if number.contains(regex("\d")) [CHAPTER] else [APPENDIX] #number]) }
       strong-sans(if tight { 18pt } else { 25pt }, marked(1, number, title))
     })
   } else {
@@ -44,7 +44,7 @@
 }
 
 #let listed(it) = link(it.location(), grid(
-  columns: (2.2em, 1fr, 2em),
+  columns: (if it.value.depth == 2 { 3em } else { 2.2em }, 1fr, 2em),
   align: (left, left, right + bottom),
   it.value.number,
   it.value.title + if it.value.depth == 2 { box(width: 1fr, inset: (left: 0.4em), text(rule, repeat(gap: 0.4em)[.])) },
@@ -74,7 +74,7 @@
     let sized(size) = { set text(size); set par(spacing: 0.8em); body }
     let size = range(20, 14, step: -1).map(n => n * 0.5pt)
       .find(size => measure(sized(size), width: room.width).height <= room.height)
-    assert(size != none, message: source + " is too long for one_page in _config.yml")
+    if size == none { panic(source + " is too long for one_page in _config.yml") }
     sized(size)
   })
   compact.update(false)
@@ -102,10 +102,36 @@
   draw(pen("#d55e00", none), (0%, 0%), (22%, 80%), (62%, 80%), (100%, 6%))
 })
 
-#let book(title, subtitle, author, body) = {
+#let colophon(facts) = page({
+  set text(8.5pt)
+  set par(justify: false)
+  v(1fr)
+  [#strong(facts.title) \ #facts.author]
+  parbreak()
+  [Version #facts.version, set on #facts.date. The figures and measured numbers are those of
+    `SEED = `#raw(str(facts.seed)).]
+  for paragraph in facts.licence.split("\n\n") { par(paragraph.replace("\n", " ")) }
+  [Set with Typst in Libertinus Serif, Source Sans 3, New Computer Modern Math and DejaVu Sans Mono.]
+})
+
+#let index = context if query(<term>) != () {
+  pagebreak(weak: true)
+  title-at(1, "", [])[Index]
+  [A bold page introduces the term, and the last, in italics, defines it in the glossary.]
+  set par(justify: false, hanging-indent: 1em, spacing: 0.6em, leading: 0.5em)
+  let folio(it) = link(it.location(), str(page-of(it.location())))
+  block(above: 1.5em, columns(2, text(10pt, for term in query(<term>).sorted(key: it => lower(it.value.term)) {
+    let uses = query(<use>).filter(it => it.value.name == term.value.name)
+    let pages = uses.sorted(key: it => (it.location().page(), not it.value.defines)).dedup(key: it => it.location().page())
+    par((term.value.term, ..pages.map(it => if it.value.defines { strong(folio(it)) } else { folio(it) }), emph(folio(term))).join(", "))
+  })))
+}
+
+#let book(facts) = {
+  let (title, subtitle, author, ..) = facts
   set document(title: title, author: author)
   set page(width: 7.5in, height: 10in, margin: (x: 0.92in, top: 0.95in, bottom: 0.85in))
-  set text(font: ("Libertinus Serif", "New Computer Modern Math"), size: 11pt, lang: "en", region: "gb")
+  set text(font: fallbacks, size: 11pt, lang: "en", region: "gb")
   set par(justify: true, leading: 0.62em, spacing: 0.95em)
   set list(indent: 0.4em, spacing: 0.75em)
   set enum(indent: 0.2em, spacing: 0.75em)
@@ -113,6 +139,7 @@
   set super(typographic: false)
   show raw.where(block: false): set text(0.98em)
   show math.equation: set text(0.97em)
+  show terms.item: it => block(sticky: true, below: 0.55em, strong(it.term)) + block(above: 0.55em, inset: (left: 1.2em), it.description)
   show heading: it => it.body
   show heading: set text(1em, weight: 600)
 
@@ -126,6 +153,7 @@
     v(1fr)
     sans(12pt, author)
   })
+  colophon(facts)
 
   set page(numbering: "i", footer: context align(center, sans(8.5pt, grey, counter(page).display())))
   block(inset: (top: 0.45in), below: 2em, strong-sans(25pt, heading[Contents]))
@@ -148,5 +176,25 @@
   )
   counter(page).update(1)
   show link: it => if type(it.dest) == location { it } else { text(blue, it) }
-  body
+
+  let pages = facts.pages.map(entry => {
+    import entry.file: body, solutions
+    (..entry, body: body, solutions: solutions)
+  })
+  let set-page(entry) = {
+    pagebreak(weak: true)
+    if entry.one-page { one-page(entry.source, entry.body) } else { entry.body }
+  }
+  for entry in pages {
+    if entry.part != none { part(entry.part) }
+    if not entry.at-back { set-page(entry) }
+  }
+  let solved = pages.filter(entry => entry.solutions != none)
+  if solved != () {
+    pagebreak(weak: true)
+    title-at(1, "", [])[Solutions to the exercises]
+    for entry in solved { solutions-to(entry.name + "#") + entry.solutions }
+  }
+  pages.filter(entry => entry.at-back).map(set-page).join()
+  index
 }
