@@ -43,7 +43,11 @@
 }
 
 #let plate(words, body) = block(breakable: false, width: 100%, spacing: 1.5em, {
-  block(below: 0.7em, width: 100%, body)
+  block(below: 0.7em, width: 100%, layout(room => {
+    let whole = box(width: room.width, body)
+    let share = 7in / calc.max(7in, measure(whole).height) // what is taller shrinks to fit a page
+    if share == 1 { body } else { align(center, scale(share * 100%, reflow: true, whole)) }
+  }))
   if words != none { caption(words) }
 })
 #let moving-plate = plate
@@ -112,6 +116,7 @@
 })
 #let data = (..arguments) => block(width: 100%, spacing: 1.4em, data(..arguments))
 
+#let remark(body) = block(stroke: (left: 1pt + rule), inset: (left: 7pt, y: 2pt), sans(0.84em, body))
 #let table-note(body) = block(above: 0.7em, below: 1.4em, width: 100%, align(center, sans(0.8em, grey, body)))
 
 #let boxed(body, whole-up-to: 1.5in, ..style) = layout(room => {

@@ -62,12 +62,14 @@ local function Header(header)
   return block("#title-at(%d, %s, %s)%s", header.level, quoted(number), typst(anchors), typst(title))
 end
 
--- A page may end only between two of a listing's statements, so count the lines of each.
+-- Counts the lines of each piece of a listing that stays on one page. A piece is a statement, or
+-- some whole statements of a long function or class.
 local function listing(call, language, text)
   local sizes, depth, quotes, open = List(), 0, 0, false
   text = text:gsub("%s+$", "")
   for line in (text .. "\n"):gmatch("(.-)\n") do
-    if #sizes == 0 or (not open and line:match("%S")) then sizes:insert(0) end
+    local short = call == "listing" and (sizes[#sizes] or 0) < 12
+    if #sizes == 0 or (not open and line:match(short and "^%S" or "%S")) then sizes:insert(0) end
     sizes[#sizes] = sizes[#sizes] + 1
     quotes = quotes + select(2, line:gsub('"""', ""))
     local bare = line:gsub('%b""', ""):gsub("%b''", ""):gsub("%s*#.*", "")
@@ -121,7 +123,9 @@ local function flow(run, name, blocks)
       if previous and not clings(previous) and not continues then slot() end
       local following = blocks[index + 1]
       local introduces = following and (leads(node) or (node.t == "Para" and calls(following, "equation")))
-      text:insert(introduces and block("#lead%s", typst({ node })) or node)
+      -- The last exercise is not left alone on a page.
+      local keeps_company = index == #blocks - 1 and calls(following, "exercise")
+      text:insert((introduces or keeps_company) and block("#lead%s", typst({ node })) or node)
       previous = node
     end
   end
@@ -173,6 +177,8 @@ local function Div(div)
     return block("#callout(%s, %s)%s", quoted(kind), typst(title), typst(div.content))
   elseif is(div, "sd-tab-label", "sd-card-title", "rubric", "code-block-caption") then
     return block("#subtitle(%s)", typst(div.content))
+  elseif is(div, "remark") then
+    return block("#remark(%s)", typst(div.content))
   elseif is(div, "table-note") then
     return block("#table-note(%s)", typst(div.content))
   elseif is(div, "citation") then

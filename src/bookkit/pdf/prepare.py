@@ -15,6 +15,7 @@ _SCREEN_ONLY = """.headerlink, .on-dark, .plate-tools, .cell details:has(.cell_i
     summary.untitled, .cell summary, colgroup, source, style, svg"""
 _MARKS = {
     "strong a": "defines",
+    ".text_html p": "remark",
     "a:has(.std-numref), a[href*='#equation-'], .bibtex-citation a": "numbered",
     "a:-soup-contains('Exercise ')": "numbered",
 }
@@ -64,8 +65,6 @@ def _show_stills(body: BeautifulSoup, plate: Tag) -> None:
     for index in slider["stills"]:
         still = {"src": f"{slider['frames'][index]}.svg", "class": "still"}
         still["style"] = str(image.get("style", ""))
-        if len(slider["stills"]) > 2:
-            still["style"] = "width: 80%"  # or they would not fit on a page
         title = f"{slider['label']} = {slider['ticks'][index]}"
         plate.append(body.new_tag("img", attrs=still | {"alt": str(image["alt"]), "title": title}))
 
