@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import VotingRegressor
+from sklearn.ensemble import RandomForestRegressor, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LassoCV, Ridge
@@ -115,6 +115,10 @@ def test_members_get_different_seeds_and_set_seeds_stay():
         for name, s in zip("abc", (None, None, 7), strict=True)
     ]
     assert [m.random_state for _, m in seeded(VotingRegressor(members), 0).estimators] == [0, 1, 7]
+
+
+def test_a_forest_gets_the_seed_itself_and_not_the_next_after_its_template_tree():
+    assert seeded(RandomForestRegressor(), 3).random_state == 3
 
 
 def test_a_frozen_step_is_left_as_it_is():

@@ -361,8 +361,8 @@ def test_a_bug_in_a_fast_path_is_not_hidden(monkeypatch, function):
 )
 def test_a_hyperparameter_that_a_path_does_not_know_makes_it_step_aside(monkeypatch, model, param):
     assert paths.has_fast_path(model, param)
-    known = paths.job._hyperparameters
-    monkeypatch.setattr(paths.job, "_hyperparameters", lambda kind: known(kind) | {"novelty"})
+    known = paths.job.hyperparameters
+    monkeypatch.setattr(paths.job, "hyperparameters", lambda part: known(part) | {"novelty"})
     assert not paths.has_fast_path(model, param)
 
 

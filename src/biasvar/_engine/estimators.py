@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator
 from functools import cache
+from inspect import signature
 from typing import Any
 
 from sklearn.base import clone
@@ -34,14 +35,21 @@ def is_splitter(part: Any) -> bool:
     return hasattr(part, "get_n_splits") and not isinstance(part, type)
 
 
+def hyperparameters(model: Estimator) -> frozenset[str]:
+    """The names of the arguments of a model's constructor."""
+    kind: type = type(model)
+    return _arguments(kind)
+
+
 def members(model: Any) -> Iterator[Any]:
     """The estimators and splitters that are a model's hyperparameters, or listed in them.
 
     A frozen estimator is left out, since it is never fitted and copies share it.
     """
     if is_estimator(model) and not isinstance(model, FrozenEstimator):
-        # Attributes are far quicker to read than `get_params`. Those that end in _ are learned.
-        yield from _among([value for name, value in vars(model).items() if name[-1] != "_"])
+        # Attributes are far quicker to read than `get_params`.
+        names = hyperparameters(model)
+        yield from _among([value for name, value in vars(model).items() if name in names])
 
 
 def parts(model: Any) -> Iterator[Any]:
@@ -76,6 +84,11 @@ def _among(values: Iterable[Any]) -> Iterator[Any]:
             yield from _among(value.values() if isinstance(value, dict) else value)
         elif is_estimator(value) or is_splitter(value):
             yield value
+
+
+@cache
+def _arguments(kind: type) -> frozenset[str]:
+    return frozenset(signature(kind).parameters)
 
 
 @cache

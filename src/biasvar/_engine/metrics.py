@@ -198,7 +198,7 @@ def find_loss(loss: str | RowLoss) -> Metric:
     if callable(loss):
         name = getattr(loss, "__name__", "<lambda>").replace("<lambda>", "custom loss")
         return Metric(name, Display(name), partial(_callers_loss, loss))
-    if loss not in LOSSES:
+    if not isinstance(loss, str) or loss not in LOSSES:
         raise InputError(
             f"Unknown loss {loss!r}. Choose from {', '.join(LOSSES)}, or pass a function of "
             "(y, prediction) that returns one loss for each example. A scorer goes in scoring=."

@@ -152,7 +152,7 @@ def curve_over_sizes(
     if np.ndim(sizes) != 1 or not len(sizes):
         raise InputError(f"sizes must list at least one number of examples, not {sizes!r}.")
     # Whole floats, as from np.linspace, are counts too; 1.0 is more likely a fraction.
-    counts = (int(s) if s > 1 and s == int(s) else s for s in np.asarray(sizes).tolist())
+    counts = (int(s) if s > 1 and s % 1 == 0 else s for s in np.asarray(sizes).tolist())
     sizes = sorted({check_count(size, "Each of sizes, a number of examples,") for size in counts})
     if sizes[-1] > (most := lengths[-1] if study.in_time else lengths[0]):
         raise InputError(

@@ -3,14 +3,12 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from inspect import signature
 from typing import Any, Self
 
 import numpy as np
 
 from biasvar._engine import fitting
-from biasvar._engine.estimators import unfitted
+from biasvar._engine.estimators import hyperparameters, unfitted
 from biasvar._engine.examples import Examples
 from biasvar._engine.failures import Failure, ModelError, model_errors
 from biasvar._engine.responses import Response, is_finite
@@ -99,10 +97,4 @@ def refit(model: Estimator, param: str | None, value: Any, job: Job) -> Array | 
 
 def knows(model: Estimator, names: str) -> bool:
     """Whether a fast path that was written for these hyperparameters knows all of the model's."""
-    kind: type = type(model)
-    return _hyperparameters(kind) <= set(names.split())
-
-
-@cache
-def _hyperparameters(kind: type) -> set[str]:
-    return set(signature(kind).parameters)
+    return hyperparameters(model) <= set(names.split())
