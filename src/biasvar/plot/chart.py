@@ -87,7 +87,7 @@ def _draw_wide(ax: Axes) -> None:
         middle = top + CARD_HEIGHT / 2
         _arrow(ax, (SPINE, above), (SPINE, middle - 0.34), "no" if top > CARD_TOPS[0] else "")
         _box(ax, left, middle - 0.34, QUESTION_WIDTH, 0.68, INK, "none")
-        _text(ax, SPINE, middle, question, horizontalalignment="center", linespacing=1.3)
+        _text(ax, SPINE, middle, question, horizontalalignment="center", linespacing=1.1)
         _arrow(ax, (left + QUESTION_WIDTH, middle), (CARD_LEFT, middle), "yes")
         place = (CARD_LEFT, top, CARD_RIGHT - CARD_LEFT, CARD_HEIGHT)
         _card(ax, place, name, colour, groups, (2.0, 0))

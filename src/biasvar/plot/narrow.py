@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from matplotlib.ticker import FixedLocator
 
 WIDTH = 3.4  # inches
 SMALLEST = 8  # points, which at that width make 11 px on a 375 px screen
@@ -27,7 +26,7 @@ def narrow(figure: Figure, columns: int | None = None) -> Figure:
         height = _stack(figure, panels, columns)
     figure.set_size_inches(WIDTH, height if panels else height * WIDTH / width)
     if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
-        engine.set(hspace=0.06)
+        engine.set(h_pad=0.08)
     for legend in list(figure.legends):
         legend.remove()
         labels = [text.get_text() for text in legend.get_texts()]
@@ -86,7 +85,7 @@ def _label_shared(ax: Axes, name: str) -> None:
 def _wrap_labels(ax: Axes, room: float) -> None:
     """Wrap what lies along or beside a panel, whose whole room is so many inches."""
     named = [label.get_text() for label in ax.get_yticklabels()]
-    if isinstance(ax.yaxis.get_major_locator(), FixedLocator) and any(" " in n for n in named):
+    if any(" " in name for name in named):
         ax.set_yticks(ax.get_yticks(), [_wrapped(name, 0.4 * room, SMALLEST) for name in named])
         room -= min(0.4 * room, max(map(len, named)) * SMALLEST * _CHARACTER)
     elif ax.axison:
