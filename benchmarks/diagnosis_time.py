@@ -41,12 +41,20 @@ def cases():
 
 
 def grids(diagnosis, study):
-    """Every model that `diagnose` scores, as the grid of one search."""
-    planned = make_plan(diagnosis.model, study).sweeps
-    candidates = [candidate for sweep in planned for candidate in sweep.candidates]
-    names = {candidate.name for candidate in candidates}
-    blends = [trial for trial in diagnosis.trials if trial.name not in names]
-    return {"model": [tried.model for tried in (diagnosis, *candidates, *blends)]}
+    """Every model that `diagnose` scores, as the grids of one search."""
+    sweeps = make_plan(diagnosis.model, study).sweeps
+    planned = {candidate.name for sweep in sweeps for candidate in sweep.candidates}
+    blends = [trial.model for trial in diagnosis.trials if trial.name not in planned]
+    return [{"model": [diagnosis.model, *blends]}, *map(grid, sweeps)]
+
+
+def grid(sweep):
+    """A sweep's first model, with the values of the one hyperparameter in which the rest differ."""
+    every = [candidate.model.get_params() for candidate in sweep.candidates]
+    numeric = [name for name, value in every[0].items() if isinstance(value, int | float)]
+    values = {f"model__{name}": [params[name] for params in every] for name in numeric}
+    varied = {name: tried for name, tried in values.items() if len(set(map(repr, tried))) > 1}
+    return {"model": [sweep.candidates[0].model], **varied}
 
 
 def compare(model, X, y):

@@ -57,8 +57,9 @@ def references(thing: Any, path: str = "model") -> Iterator[tuple[str, Any]]:
         for i, (_, step) in enumerate(thing.steps):
             yield from references(step, f"{path}[{i if i < len(thing) - 1 else -1}]")
     elif is_estimator(thing):
-        for name in own_params(thing).keys() & vars(thing).keys():
-            yield from references(getattr(thing, name), f"{path}.{name}")
+        for name, value in vars(thing).items():
+            if not name.startswith("_"):
+                yield from references(value, f"{path}.{name}")
 
 
 def same(one: Any, other: Any) -> bool:

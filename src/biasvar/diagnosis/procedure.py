@@ -1,6 +1,5 @@
 """`diagnose`: plan the trials, run them, weigh the evidence, and give the verdict."""
 
-import warnings
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
+from biasvar._engine.caught import caught_warnings
 from biasvar._engine.estimators import unfitted
 from biasvar._engine.metrics import RowLoss
 from biasvar._engine.splits import make_splits
@@ -87,9 +87,8 @@ def diagnose(
         study = replace(study, splits=[s for splits in (study.splits, *again) for s in splits])
     model, comparison = unfitted(model), comparison_for(study)
     baseline = measure(model, study)
-    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
-        # The model's own warnings have been raised; those of fits it did not ask for are not its.
-        warnings.simplefilter("ignore")
+    # The model's own warnings have been raised; those of fits it did not ask for are not its.
+    with caught_warnings(), config_context(skip_parameter_validation=True):
         plan = make_plan(model, study, converged=not baseline.unconverged)
         run = run_plan(plan, baseline, study, comparison)
         evidence = weigh(run, study, comparison, target_error)

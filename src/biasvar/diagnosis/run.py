@@ -9,12 +9,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
+from biasvar._engine.caught import caught_warnings
 from biasvar._engine.failures import ModelError
 from biasvar._engine.parameters import as_values
 from biasvar._engine.progress import progress
 from biasvar._engine.splits import usual_rows
 from biasvar._engine.study import Scores, Study
-from biasvar._errors import InputError
 from biasvar._inputs import Array, Estimator
 from biasvar.curves import Curve
 from biasvar.curves.observed import curve_over_sizes
@@ -64,17 +64,16 @@ class _Swept(NamedTuple):
 
 def measure(model: Estimator, study: Study) -> Baseline:
     """Score the model itself. Its warnings reach the caller, but for those on convergence."""
-    with warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
+    with caught_warnings() as raised:
         scores = study.over_values(model, keep=True)
     if scores.failures:
-        raise InputError(f"The model could not be scored on every split. {scores.failures[0]}")
+        raise ModelError(f"The model could not be scored on every split. {scores.failures[0]}")
     unconverged = []
-    for warning in raised:
-        if issubclass(warning.category, ConvergenceWarning):
-            unconverged.append(str(warning.message))
+    for category, message in raised:
+        if issubclass(category, ConvergenceWarning):
+            unconverged.append(message)
         else:
-            warnings.warn(warning.message, stacklevel=3)
+            warnings.warn(message, category, stacklevel=3)
     return Baseline(model, scores, tuple(unconverged))
 
 

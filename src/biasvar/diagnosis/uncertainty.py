@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, stdtrit
 
 from biasvar._engine.metrics import Metric
 from biasvar._engine.study import Study
@@ -86,7 +86,7 @@ class Comparison(ABC):
     def lower_bound(self, errors: Array, chance: float = (1 - LEVEL) / 2) -> float:
         """What the true mean exceeds, but for this chance: by default, the interval's low end."""
         deviations = self.deviations(errors)
-        t = stats.t.isf(chance, min(self.held.units.max(), len(deviations) - 1))
+        t = -stdtrit(min(self.held.units.max(), len(deviations) - 1), chance)
         return float(self.mean(errors) - t * np.linalg.norm(deviations))
 
     def chance_for_each(self, gains: list[Array], overall: float) -> float:
@@ -102,7 +102,7 @@ class Comparison(ABC):
         values, vectors = np.linalg.eigh(directions @ directions.T)
         root = vectors * np.sqrt(values.clip(0)) @ vectors.T
         luck = np.random.default_rng(0).normal(size=(4000, len(root))) @ root
-        return float(stats.norm.sf(np.quantile(luck.max(axis=1), 1 - overall)))
+        return float(ndtr(-np.quantile(luck.max(axis=1), 1 - overall)))
 
 
 class ByExample(Comparison):

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from biasvar._engine.identifiers import identifier
 from biasvar.diagnosis.checks.case import Case, column_label
@@ -24,6 +25,7 @@ def check(case: Case) -> Iterator[str]:
     frame, y = case.frame.iloc[::step, features].reset_index(drop=True), case.y[::step]
     if len(y) < MIN_ROWS or len(pd.unique(y)) < 2:
         return
+    y = np.unique(y, return_inverse=True)[1] if case.classify else y
     explained = _classes_explained if case.classify else _variance_explained
     # A lone feature is expected to explain much.
     bar = NEAR_COPY if frame.shape[1] > 1 else 1 - 1e-9
@@ -44,23 +46,23 @@ def _variance_explained(column: pd.Series, y: np.ndarray) -> float:
     known = np.isfinite(x)
     if known.mean() < 0.5 or np.ptp(x[known]) == 0 or np.ptp(y[known]) == 0:
         return 0.0
-    pair = pd.DataFrame({"x": x[known], "y": y[known]})
-    return float(max(pair.corr(method).iat[0, 1] ** 2 for method in ("pearson", "spearman")))
+    pair = np.array([x[known], y[known]])
+    return float(max(np.corrcoef(form)[0, 1] ** 2 for form in (pair, rankdata(pair, axis=1))))
 
 
-def _classes_explained(column: pd.Series, y: np.ndarray) -> float:
+def _classes_explained(column: pd.Series, labels: np.ndarray) -> float:
     """The mean share of each class that is recovered from the column's category or interval."""
-    if column.dtype.kind in "iuf" and column.nunique() > len(pd.unique(y)):
+    sizes = np.bincount(labels)
+    if column.dtype.kind in "iuf" and column.nunique() > len(sizes):
         # Cut the sorted column where the classes, in order of their medians, would change.
-        rank = column.astype(float).rank(method="min", na_option="top")
-        by_class = rank.groupby(y).agg(["median", "size"]).sort_values("median")
-        codes = np.searchsorted(by_class["size"].cumsum(), rank)
+        rank = column.astype(float).rank(method="min", na_option="top").to_numpy()
+        medians = [np.median(rank[labels == label]) for label in range(len(sizes))]
+        codes = np.searchsorted(sizes[np.argsort(medians)].cumsum(), rank)
     else:
         codes = _categories(column)
-    labels = pd.factorize(y)[0]
-    counts = np.zeros((codes.max() + 1, labels.max() + 1))
+    counts = np.zeros((codes.max() + 1, len(sizes)))
     np.add.at(counts, (codes, labels), 1)
-    return float((counts / counts.sum(axis=0)).max(axis=1).sum() / counts.shape[1])
+    return float((counts / sizes).max(axis=1).sum() / len(sizes))
 
 
 def _categories(column: pd.Series) -> np.ndarray:
