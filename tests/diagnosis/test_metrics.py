@@ -34,6 +34,9 @@ def mean_square(y, prediction, sample_weight=None):
     return np.average((y - prediction) ** 2, weights=sample_weight)
 
 
+PARTIAL_AUC = metrics.make_scorer(
+    metrics.roc_auc_score, response_method="predict_proba", max_fpr=0.5
+)
 OWN = metrics.make_scorer(mean_square, greater_is_better=False)
 
 
@@ -53,6 +56,17 @@ def test_every_trial_has_scikit_learns_score(model, data, scoring, top, replay):
     replay(diagnosis, model, *data, HALVES, scoring, top)
 
 
+def test_a_metric_that_reads_a_decision_function_is_never_fed_probabilities(replay):
+    hinge = metrics.make_scorer(
+        metrics.hinge_loss, greater_is_better=False, response_method="decision_function"
+    )
+    model, X, y = LinearSVC(), CLASSES[0][:80, :2], CLASSES[1][:80]
+    diagnosis = bv.diagnose(model, X, y, cv=HALVES, scoring=hinge)
+    assert {reason.partition(":")[0] for reason in diagnosis.skipped} == {"forest", "small tree"}
+    assert diagnosis.constant_error <= 1
+    replay(diagnosis, model, X, y, HALVES, hinge)
+
+
 def test_a_scorer_and_the_same_loss_give_one_diagnosis():
     one, other = (
         bv.diagnose(LogisticRegression(), *CLASSES, cv=HALVES, **metric)
@@ -62,9 +76,8 @@ def test_a_scorer_and_the_same_loss_give_one_diagnosis():
     assert one.verdict == other.verdict
 
 
-@pytest.mark.filterwarnings("ignore:When fitting BaggingRegressor")
 def test_weights_reach_every_fit_and_every_score():
-    (X, y), weights = CURVED, np.random.default_rng(0).exponential(size=160)
+    (X, y), weights = CURVED, np.random.default_rng(0).exponential(50, size=160)
     diagnosis = bv.diagnose(Ridge(), X, y, cv=HALVES, sample_weight=weights, scoring="r2")
     assert not diagnosis.skipped
     for tried in (diagnosis, *diagnosis.trials):
@@ -141,6 +154,7 @@ def test_the_constant_under_f1_calls_everything_positive():
         *((name, 0) for name in ("r2", "neg_root_mean_squared_error")),
         *((name, 2) for name in ("roc_auc", "average_precision", "f1", "precision", "recall")),
         *((name, 3) for name in ("roc_auc_ovr", "roc_auc_ovr_weighted", "matthews_corrcoef")),
+        *((name, 3) for name in ("roc_auc_ovo", "roc_auc_ovo_weighted")),
         *((name, 3) for name in ("f1_macro", "precision_weighted", "recall_macro")),
         (metrics.make_scorer(metrics.fbeta_score, beta=2, pos_label=0), 2),
     ],
@@ -156,16 +170,14 @@ def test_many_weightings_at_once_equal_scikit_learns_one_by_one(scoring, classes
     else:  # with many ties
         response = rng.integers(1, 4, size=(60, classes)).astype(float)
         response /= response.sum(axis=1, keepdims=True)
-    weights = rng.poisson(size=(60, 4)) * rng.exponential(size=(60, 1))
-    expected = [metric(y, response, column) for column in weights.T]
-    np.testing.assert_allclose(reweighted(metric)(y, response, weights), expected, rtol=1e-7)
+    counts = rng.poisson(size=(60, 4))
+    drawn = [np.repeat(np.arange(60), column) for column in counts.T]
+    expected = [metric(y[rows], response[rows]) for rows in drawn]
+    np.testing.assert_allclose(reweighted(metric)(y, response, 0.3 * counts), expected, rtol=1e-7)
 
 
 def test_an_option_that_is_not_known_takes_the_general_way():
-    scorer = metrics.make_scorer(
-        metrics.roc_auc_score, response_method="predict_proba", max_fpr=0.2
-    )
-    assert reweighted(study_of(np.arange(40) % 2, True, scoring=scorer).metric) is None
+    assert reweighted(study_of(np.arange(40) % 2, True, scoring=PARTIAL_AUC).metric) is None
 
 
 GROUPS = np.arange(600) % 20
@@ -216,7 +228,7 @@ def test_the_interval_for_a_gain_in_auc_covers_the_true_gain():
     assert np.mean(widths) < 0.7  # pairing cancels the luck that the two share
 
 
-@pytest.mark.parametrize("scoring", ["roc_auc", "roc_auc_ovo"])
+@pytest.mark.parametrize("scoring", ["roc_auc", PARTIAL_AUC])
 @pytest.mark.filterwarnings("ignore:Only one class")
 def test_resamples_that_lose_a_rare_class_are_left_out(scoring):
     y = (np.arange(60) < 4).astype(int)

@@ -11,7 +11,7 @@ from biasvar._engine.study import Study
 from biasvar._inputs import Array
 from biasvar.diagnosis.anatomy import Steps, chain
 from biasvar.diagnosis.calibration import BLEND_SIZE
-from biasvar.diagnosis.outcome import Outcome, family_metric, guide
+from biasvar.diagnosis.outcome import Outcome, blends, for_families, guide
 from biasvar.diagnosis.remedies import Change
 from biasvar.diagnosis.uncertainty import Comparison
 
@@ -30,7 +30,9 @@ def blend(members: Sequence[Member], study: Study, comparison: Comparison) -> It
     """Add, one at a time, the family that most improves the average. One alone is no blend."""
     picks: Counter[Member] = Counter()
     total: Any = 0
-    for size in range(1, BLEND_SIZE + 1) if members else ():
+    if not (members and blends(study.metric)):
+        return
+    for size in range(1, BLEND_SIZE + 1):
         guides = {m: guide(study, comparison, (total + m.response) / size) for m in members}
         best = min(guides, key=guides.__getitem__)
         picks[best] += 1
@@ -43,5 +45,8 @@ def blend(members: Sequence[Member], study: Study, comparison: Comparison) -> It
     else:
         voting = VotingClassifier(named, voting="soft", weights=weights)
     name, average = f"blend ({' + '.join(m.name for m in picks)})", total / BLEND_SIZE
-    errors, model = comparison.errors(family_metric(study), average), chain(*best.shared, voting)
+    errors, model = (
+        comparison.errors(for_families(study).metric, average),
+        chain(*best.shared, voting),
+    )
     yield Outcome(name, Change.BLEND, model, comparison.mean(errors), errors, average, guides[best])

@@ -60,7 +60,7 @@ class ByBootstrap(Comparison):
         return np.concatenate([[error], means])
 
     def error(self, metric: Metric, response: Array) -> float:
-        return float(np.mean([metric(*split) for split in self.held.by_split(response)]))
+        return float(np.mean([_as_drawn(metric, *split) for split in self.held.by_split(response)]))
 
     def mean(self, errors: Array) -> float:
         return float(errors[0])
@@ -68,6 +68,12 @@ class ByBootstrap(Comparison):
     def deviations(self, errors: Array) -> Array:
         resampled, units = errors[1:], len(self.counts)
         return (resampled - resampled.mean()) * np.sqrt(units / (units - 1) / (len(resampled) - 1))
+
+
+def _as_drawn(metric: Metric, y: Array, response: Array, weights: Array | None) -> float:
+    """One split's error. Where it is undefined, scikit-learn may still have a value by custom."""
+    (error,) = _resampled(metric, y, response, weights, np.ones((len(y), 1), dtype=int))
+    return error if np.isfinite(error) else metric(y, response, weights)
 
 
 def _resampled(

@@ -26,6 +26,7 @@ class Features:
     sparse: bool
     classes: int  # 0 for regression
     balanced: bool  # the metric weighs classes equally
+    weighted: bool
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -40,6 +41,7 @@ class Features:
             sparse=sparse.issparse(X),
             classes=0 if classes is None else len(classes),
             balanced=study.metric.balanced,
+            weighted=study.data.weights is not None,
         )
 
     @property

@@ -64,7 +64,7 @@ def make_plan(model: Estimator, study: Study, converged: bool = True) -> Plan:
             _of_ending(ending, Change.STEP, expanded, study)
             for ending in added_steps(anatomy, expanded.features)
         ]
-        clean = prepared.for_families(anatomy.last)
+        clean = prepared.cleaned(anatomy.last)
         others += [
             _of_ending(ending, Change.FAMILY, clean, study)
             for ending in families(clean.features, clean.target())

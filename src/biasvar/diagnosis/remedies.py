@@ -58,7 +58,9 @@ def added_steps(anatomy: Anatomy, features: Features) -> Iterator[Ending]:
         bagging = ensemble.BaggingClassifier if features.classes else ensemble.BaggingRegressor
         share = min(0.5, round(MAX_BAGGED_ROWS / features.rows, 3))
         size = 25 if is_tree else 6
-        bagged = bagging(last, size, max_samples=share, bootstrap=False, random_state=0)
+        # Given weights, scikit-learn draws by them, and takes a share to be of their sum.
+        drawn = max(1, int(share * features.rows)) if features.weighted else share
+        bagged = bagging(last, size, max_samples=drawn, bootstrap=features.weighted, random_state=0)
         yield Ending("bagging", (bagged,))
 
 

@@ -6,6 +6,7 @@ column, or NaN where there is none.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def _average_precision(positive: Array, scores: Array, weights: Array) -> Array:
 
 
 def _ranking(form: Form, metric: Metric, options: dict[str, Any]) -> Form | None:
-    """For two classes, or for each class against the rest."""
+    """For two classes, or for each class against the rest or against each other one."""
     classes, column = metric.classes, metric.scorer.column
     average, scheme = options.pop("average", "macro"), options.pop("multi_class", None)
     options.pop("pos_label", None)  # which `column` already follows
@@ -83,17 +84,24 @@ def _ranking(form: Form, metric: Metric, options: dict[str, Any]) -> Form | None
         return None
     if column is not None:
         return lambda y, scores, w: form(y == classes[column], scores[:, column], w)
-    if scheme != "ovr" or average not in AVERAGES:
+    if scheme not in ("ovr", "ovo") or average not in AVERAGES:
         return None
+    every = list(range(len(classes)))
+    if scheme == "ovo":
+        contests = [(i, [i, j]) for i, j in permutations(every, 2)]
+    else:
+        contests = [(i, every) for i in every]
 
-    def against_rest(y: Array, scores: Array, weights: Array) -> Array:
-        values = np.array([form(y == c, scores[:, i], weights) for i, c in enumerate(classes)])
-        shares = (
-            (classes[:, None] == y) @ weights if average == "weighted" else np.ones_like(values)
-        )
-        return (values * shares).sum(axis=0) / shares.sum(axis=0)
+    def averaged(y: Array, scores: Array, weights: Array) -> Array:
+        values, shares = [], []
+        for i, among in contests:
+            rows, positive = np.isin(y, classes[among]), y == classes[i]
+            values.append(form(positive, scores[:, i], weights * rows[:, None]))
+            shares.append((rows if scheme == "ovo" else positive) @ weights)
+        mass = np.array(shares) if average == "weighted" else np.ones_like(values)
+        return (np.array(values) * mass).sum(axis=0) / mass.sum(axis=0)
 
-    return against_rest
+    return averaged
 
 
 def _tallies(classes: Array, y: Array, labels: Array, weights: Array) -> tuple[Array, ...]:

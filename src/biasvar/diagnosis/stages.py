@@ -16,6 +16,7 @@ from biasvar._engine.study import Study
 from biasvar._inputs import Array, Estimator
 from biasvar.diagnosis.anatomy import Steps, changed
 from biasvar.diagnosis.features import Features, as_frame, training_matrix
+from biasvar.diagnosis.outcome import for_families
 from biasvar.diagnosis.settings import kind_of, own_params, parts_of
 
 
@@ -50,13 +51,11 @@ class Stage:
                 stage = replace(stage, fitted=len(stage.steps), study=stage.view)
         return stage
 
-    def for_families(self, last: Estimator) -> Self:
+    def cleaned(self, last: Estimator) -> Self:
         """The stage after doing what `last` did by itself: leave out columns, encode and impute."""
         stage = self.after(self._leaving_out(last))
         stage = stage.after(stage._cleaning())
-        if not stage.features.classes:
-            return stage
-        return replace(stage, study=stage.study.with_probabilities())
+        return replace(stage, study=for_families(stage.study))
 
     def target(self) -> Array:
         """The targets as the steps pass them on."""

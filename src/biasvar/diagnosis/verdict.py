@@ -56,7 +56,8 @@ def advise(e: Evidence, warned: bool, available: int | None = None) -> str:
 def _on_more_data(e: Evidence, available: int | None, otherwise: str = "") -> str:
     unused = available is not None and available > e.examples
     fall = e.forecast.fall(available if available and unused else 4 * e.examples)
-    helps, effect = e.signal and fall > WORTH_MORE_DATA, f"lower the {e.display.error_label}"
+    helps = e.signal and fall > WORTH_MORE_DATA
+    effect = f"lower the error ({e.display.error_label})" if e.display.rises else "lower the error"
     if not unused:
         if helps:
             return f"More data should help: four times as much would {effect} by about {fall:.0%}."

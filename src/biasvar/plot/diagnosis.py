@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from biasvar.plot.axes import footnote, label_lines, new_axes, styled
+from biasvar.plot.axes import AXIS_NAMES, footnote, label_lines, new_axes, styled
 from biasvar.plot.errors import curve
 from biasvar.plot.style import FAINT, GREEN, GREY, INK, LOOKS, WIDTH
 
@@ -97,7 +97,7 @@ def forecast(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     if low.min() >= 0 and high.max() > 0:
         worst = min(1.1 * max(map(quote, ax.get_ylim())), 3 * high.max())
         ax.set_ylim(*sorted(map(quote, (0, worst))))
-    ax.set_xlabel(measured.param)
+    ax.set_xlabel(AXIS_NAMES[measured.param])
     ax.set_ylabel(measured.display.label, parse_math=False)
     label_lines(ax)
     footnote(ax, "Filled points: measured. Band: 90% interval")
