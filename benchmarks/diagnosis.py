@@ -1,6 +1,7 @@
 """Score `diagnose` beside the textbook rule on simulated problems with a known truth.
 
-The constants in `biasvar.diagnosis` were tuned on the problems seeded [1, i]. These are [2, i].
+The constants in `biasvar.diagnosis.calibration` were tuned on the problems seeded [1, i].
+These are [2, i].
 """
 
 import time
@@ -116,7 +117,7 @@ def report(rows):
         "`diagnose`": measures(ours),
         "textbook rule": measures(rows[rows.method == "textbook"]),
         **{f"`diagnose`, {task}": measures(part) for task, part in ours.groupby("task")},
-        "`diagnose`, 200 rows or more": measures(ours[ours.rows >= 200]),
+        "`diagnose`, 200 examples or more": measures(ours[ours.rows >= 200]),
     }
     header(*columns)
     for cells in zip(*columns.values(), strict=True):
