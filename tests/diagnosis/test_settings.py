@@ -28,6 +28,8 @@ from biasvar.diagnosis.settings import KINDS, public
 
 X, Y = make_friedman1(200, 12, noise=2, random_state=0)
 HALVES = KFold(2, shuffle=True, random_state=0)
+# scikit-learn 1.10 has no `penalty`.
+UNPENALIZED = {"penalty": None} if hasattr(LogisticRegression(), "penalty") else {"alpha": 0}
 QUIET = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
 
 
@@ -55,7 +57,7 @@ def test_every_key_names_a_real_class():
         linear_model.PoissonRegressor(),
         linear_model.SGDRegressor(penalty=None, random_state=0),
         LogisticRegression(),
-        LogisticRegression(penalty=None),
+        LogisticRegression(**UNPENALIZED),
         naive_bayes.MultinomialNB(),
         svm.SVR(gamma=0.1),
         svm.LinearSVR(random_state=0),
