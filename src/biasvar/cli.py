@@ -94,7 +94,7 @@ def _diagnosis(table: Table, args: argparse.Namespace) -> Diagnosis:
     diagnosis = diagnosis.with_available(table.available)
     if table.available == len(table.y):
         return diagnosis
-    flag = f"To use the whole file, pass --max-rows {table.available}."
+    flag = f"To use the whole file and not a sample, pass --max-rows {table.available}."
     return replace(diagnosis, advice=f"{diagnosis.advice} {flag}")
 
 

@@ -7,8 +7,8 @@ from math import floor, log10
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from biasvar import plot
-from biasvar._printing import short_number
 from biasvar.diagnosis.result import Diagnosis
+from biasvar.diagnosis.text import quoted
 from biasvar.plot import style
 from biasvar.report.figures import svg
 from biasvar.table.decisions import Decision, by_topic
@@ -63,8 +63,8 @@ def to_html(
         lstrip_blocks=True,
     )
     pages.filters.update(
-        quoted=display.quote,
-        short=short_number,
+        score=display.quote,
+        quoted=partial(quoted, display),
         aligned=lambda value: _aligned(value, like=d.validation_error or d.constant_error),
         count="{:,}".format,
         sentence=lambda text: text[:1].upper() + text[1:],

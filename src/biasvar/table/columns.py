@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite
+from math import isfinite, nan
 
 import pandas as pd
 
@@ -95,8 +95,9 @@ class Columns:
             case Durations():
                 return cells.map(self._read_durations(name)).astype(float)
             case Labels():
-                labels = cells.map(self._read_labels(name, kind))
-                return labels if labels.notna().any() else labels.astype(object)
+                # As objects the labels stay shared; each encoder would copy those of Arrow anew.
+                labels = self._read_labels(name, kind)
+                return pd.Series([labels.get(cell, nan) for cell in cells], dtype=object)
 
     def _counts(self, name: str) -> Counter[str]:
         """The cells that are not empty or marked by --missing, which -999.0 is by -999."""

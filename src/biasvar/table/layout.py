@@ -74,7 +74,7 @@ def has_column(name: str, columns: Iterable[str]) -> bool:
 def read_grid(path: Path, options: Options, sample: bool = True) -> Grid:
     """Read a file's table as text. With `sample`, only some of the rows if it is long."""
     source = open_file(path, options)
-    head = [_tidied(row) for row in islice(source.rows, HEAD_ROWS)]
+    head = _tidied(islice(source.rows, HEAD_ROWS))
     if not head:
         raise InputError(f"There is no table: {file_name(path)} is empty.")
     header, start = (head[0], 1) if source.bare else _find_header(head, options)
@@ -88,7 +88,7 @@ def read_grid(path: Path, options: Options, sample: bool = True) -> Grid:
         drawn = draw(rows, limit, names.index(find(options.target, names)), options.seed)
     else:
         drawn = Draw(list(rows))
-    tidied = [_tidied(row) for row in drawn.rows]
+    tidied = _tidied(drawn.rows)
     body = tidied if source.bare else _without_margins(tidied, header, len(names))
     if not body:
         raise InputError(f"There are no rows of data in {file_name(path)}.")
@@ -172,8 +172,10 @@ def _notes(
         yield f"{counted(len(short), 'short row')} ({first}), filled with missing values"
 
 
-def _tidied(row: Row) -> Row:
-    return Row(row.line, [tidy(cell) for cell in row.cells])
+def _tidied(rows: Iterable[Row]) -> list[Row]:
+    """Rows of text in which equal cells are one object, so that categories take little memory."""
+    seen: dict[str, str] = {}
+    return [Row(line, [seen.setdefault(t, t) for t in map(tidy, cells)]) for line, cells in rows]
 
 
 def _filled(row: Row) -> list[str]:
