@@ -58,6 +58,7 @@ class Columns:
         self.grid = grid
         self.options = options
         self.notes: list[str] = []
+        self._scanned: dict[str, tuple[Counter[str], dict[str, Number]]] = {}
 
     def learn(self, name: str, quantity: bool = False) -> ColumnType:
         """The type that the flags or the cells point to. A `quantity` is never a code."""
@@ -67,8 +68,7 @@ class Columns:
             return Labels({}, exact=True)
         if name in grid.categorical and not lenient and not quantity:
             return Labels({}, exact=True)
-        present = self._present(name)
-        numbers = _numbers(present)
+        present, numbers = self._scan(name)
         if not lenient and not quantity and (code := _padded_code(present, numbers)):
             self.notes.append(
                 f"{name!r} is read as categories, since {code!r} has a leading zero (--numeric)"
@@ -111,6 +111,12 @@ class Columns:
         """The cells that must be values, if the column is not one of labels."""
         return Counter({cell: n for cell, n in self._counts(name).items() if not is_gap(cell)})
 
+    def _scan(self, name: str) -> tuple[Counter[str], dict[str, Number]]:
+        """`_present`, and the numbers among them. Kept from learning a column to reading it."""
+        if name not in self._scanned:
+            self._scanned = {name: (present := self._present(name), _numbers(present))}
+        return self._scanned[name]
+
     def _fits(self, name: str, counts: Counter[str], read: Collection[str], kind: str) -> bool:
         """Whether all the cells are of a kind. A few that are not are slips, to be put right."""
         readable = set(read)
@@ -139,8 +145,8 @@ class Columns:
                 )
 
     def _read_numbers(self, name: str, kind: Numbers) -> dict[str, float]:
-        present = self._present(name)
-        numbers, unit = _in_units(_numbers(present), kind.units), max(kind.units)
+        present, numbers = self._scan(name)
+        numbers, unit = _in_units(numbers, kind.units), max(kind.units)
         if not kind.lenient:
             what = f"a number in {unit!r}" if unit else "a plain number"
             self._require(name, present, numbers, f"{what}, as the training file has")

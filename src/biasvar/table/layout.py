@@ -173,9 +173,7 @@ def _notes(
 
 
 def _tidied(rows: Iterable[Row]) -> list[Row]:
-    """Rows of text in which equal cells are one object, so that categories take little memory."""
-    seen: dict[str, str] = {}
-    return [Row(line, [seen.setdefault(t, t) for t in map(tidy, cells)]) for line, cells in rows]
+    return [Row(line, [*map(tidy, cells)]) for line, cells in rows]
 
 
 def _filled(row: Row) -> list[str]:

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from biasvar.table.cells import tidy
 from biasvar.table.source import Row
@@ -24,9 +25,9 @@ class Reservoir:
     def offer(self, row: Row) -> None:
         self.count += 1
         if self.count <= self.size:
-            self.rows.append(row)
+            self.rows.append(_compact(row))
         elif (slot := self.rng.randrange(self.count)) < self.size:
-            self.rows[slot] = row
+            self.rows[slot] = _compact(row)
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,14 @@ def draw(rows: Iterable[Row], size: int, target: int, seed: int) -> Draw:
     blank: list[Row] = []
     by_label: dict[str, Reservoir] = {}
     for row in rows:
-        if not (label := tidy(row.cells[target]) if target < len(row.cells) else ""):
+        cell = row.cells[target] if target < len(row.cells) else None
+        if cell is None or cell == "":
             if len(blank) < size:
                 blank.append(row)
             continue
         even.offer(row)
         if len(by_label) <= MAX_LABELS:
-            if label not in by_label:
+            if (label := tidy(cell)) not in by_label:
                 by_label[label] = Reservoir(RARE, rng)
             by_label[label].offer(row)
     if even.count <= size:
@@ -69,3 +71,13 @@ def draw(rows: Iterable[Row], size: int, target: int, seed: int) -> Draw:
     labels = Counter({label: kept.count for label, kept in by_label.items()})
     lines = frozenset(row.line for row in spare)
     return Draw(sorted(even.rows + spare), even.count - size, lines, labels)
+
+
+def _compact(row: Row) -> Row:
+    """The row with one object for cells that recur, so that categories take little memory."""
+    return Row(row.line, [_shared(cell) if type(cell) is str else cell for cell in row.cells])
+
+
+@lru_cache(2**14)
+def _shared(text: str) -> str:
+    return text
