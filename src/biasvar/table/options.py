@@ -15,6 +15,7 @@ CHOICES = {
     "dates": ("day-first", "month-first"),
 }
 LEAST = {"folds": 2, "seed": 0, "max_rows": 1, "header": 0}
+MAX_SEED = 2**31
 REPEATABLE = ("drop", "keep", "numeric", "categorical", "missing")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -63,6 +64,8 @@ class Options:
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} must be a whole number, {least} or more.")
+        if self.seed > MAX_SEED:
+            raise InputError(f"--seed must be at most {MAX_SEED}.")
         for one, other in (("groups", "time"), ("loss", "scoring")):
             if getattr(self, one) and getattr(self, other):
                 raise InputError(f"Give --{one} or --{other}, not both.")
