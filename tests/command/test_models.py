@@ -42,13 +42,13 @@ def test_a_pipeline_from_a_file_follows_the_preprocessing(houses, save, tmp_path
         "from imblearn.over_sampling import SMOTE\n"
         "from imblearn.pipeline import make_pipeline\n"
         "from sklearn.linear_model import LogisticRegression\n"
-        "def make(C=1): return make_pipeline(SMOTE(), LogisticRegression(C=C))\n"
-        "ready = make(2)\n"
+        "def make(n=50): return make_pipeline(SMOTE(), LogisticRegression(max_iter=n))\n"
+        "ready = make(60)\n"
     )
-    for name, C in [("make", 1), ("ready", 2), ("make(C=3)", 3)]:
+    for name, n in [("make", 50), ("ready", 60), ("make(n=70)", 70)]:
         table = bv.read_table(save(houses), "city", model=f"{file}:{name}")
         assert [*table.model.named_steps] == ["prepare", "smote", "logisticregression"]
-        assert table.model.fit(table.X, table.y)[-1].C == C
+        assert table.model.fit(table.X, table.y)[-1].max_iter == n
 
 
 def test_a_model_that_picks_its_columns_gets_them_as_they_are(houses, save):

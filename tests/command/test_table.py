@@ -129,6 +129,7 @@ def test_a_sample_is_not_wasted_on_rows_without_a_target(save):
     price = pd.Series(np.arange(5000.0)).where(np.arange(5000) % 10 == 0)
     table = read(save(pd.DataFrame({"x": np.arange(5000) / 7, "price": price})), max_rows=300)
     assert (len(table.y), table.available, table.sample_weight) == (300, 500, None)
+    assert "4,500 rows dropped" in said(table, "Rows")
 
 
 def test_weights_follow_their_examples_and_are_no_feature(houses, save):

@@ -55,6 +55,9 @@ def to_html(
             plot.curve, log=not display.rises and bool(errors.max() > 20 * errors.min() > 0)
         )
         figures["setting"] = svg(draw, d.validation_curve, alt, 2.6)
+    like = d.validation_error or d.constant_error
+    if display.rises:  # in three digits, a score just short of 1 would show as 1
+        like = max(like, 1e-4)
     pages = Environment(
         loader=PackageLoader("biasvar.report", "."),
         autoescape=True,
@@ -65,7 +68,7 @@ def to_html(
     pages.filters.update(
         score=display.quote,
         quoted=partial(quoted, display),
-        aligned=lambda value: _aligned(value, like=d.validation_error or d.constant_error),
+        aligned=lambda value: _aligned(value, like=like),
         count="{:,}".format,
         sentence=lambda text: text[:1].upper() + text[1:],
     )

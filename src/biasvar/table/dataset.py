@@ -159,7 +159,8 @@ def make_table(grid: Grid, options: Options) -> Table:
     estimator = models.named_model(options.model, classify) if own is None else own
 
     evenly = len(grid.lines) - len(grid.spare)
-    unlabelled, available = evenly - len(y), len(y) + round(grid.unread * len(y) / evenly)
+    unlabelled = evenly - len(y) + grid.blank
+    available = len(y) + round(grid.unread * len(y) / evenly)
     y, weights, row_notes = _with_rare_classes(y, labelled, grid, estimator, classify)
     if marks := sorted(set(pd.Series(grid.columns[target]).drop(labelled.index)) - {""}):
         row_notes.append(f"a target of {listed(marks)} counts as missing (--categorical)")

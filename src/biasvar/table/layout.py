@@ -34,8 +34,9 @@ class Grid:
     categorical: set[str]
     decimal: str | None
     notes: list[str]
-    # These three are those of the `Draw`.
+    # These four are those of the `Draw`.
     unread: int
+    blank: int
     spare: frozenset[int]
     labels: Counter[str]
 
@@ -108,6 +109,7 @@ def read_grid(path: Path, options: Options, sample: bool = True) -> Grid:
         source.decimal,
         notes,
         drawn.unread,
+        drawn.blank,
         drawn.spare,
         drawn.labels,
     )

@@ -36,6 +36,7 @@ class Draw:
 
     rows: list[Row]
     unread: int = 0  # rows with a target that the even sample passed over
+    blank: int = 0  # rows without one that are left out
     spare: frozenset[int] = frozenset()
     labels: Counter[str] = field(default_factory=Counter)  # in the whole file
 
@@ -43,13 +44,12 @@ class Draw:
 def draw(rows: Iterable[Row], size: int, target: int, seed: int) -> Draw:
     """An even sample of the rows that have a target, and spare rows of each rare value of it."""
     even, rng = Reservoir(size, random.Random(seed)), random.Random(seed + 1)
-    blank: list[Row] = []
+    blank = Reservoir(size, rng)
     by_label: dict[str, Reservoir] = {}
     for row in rows:
         cell = row.cells[target] if target < len(row.cells) else None
         if cell is None or cell == "":
-            if len(blank) < size:
-                blank.append(row)
+            blank.offer(row)
             continue
         even.offer(row)
         if len(by_label) <= MAX_LABELS:
@@ -57,7 +57,7 @@ def draw(rows: Iterable[Row], size: int, target: int, seed: int) -> Draw:
                 by_label[label] = Reservoir(RARE, rng)
             by_label[label].offer(row)
     if even.count <= size:
-        return Draw(sorted(even.rows + blank))
+        return Draw(sorted(even.rows + blank.rows), blank=blank.count - len(blank.rows))
     if len(by_label) > MAX_LABELS:
         by_label = {}
     drawn = {row.line for row in even.rows}
@@ -70,7 +70,7 @@ def draw(rows: Iterable[Row], size: int, target: int, seed: int) -> Draw:
             spare += rng.sample(others, max(0, min(len(others), most - seen[label])))
     labels = Counter({label: kept.count for label, kept in by_label.items()})
     lines = frozenset(row.line for row in spare)
-    return Draw(sorted(even.rows + spare), even.count - size, lines, labels)
+    return Draw(sorted(even.rows + spare), even.count - size, blank.count, lines, labels)
 
 
 def _compact(row: Row) -> Row:
