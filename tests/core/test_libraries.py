@@ -323,3 +323,17 @@ def test_the_stopping_set_has_each_class_and_nothing_from_a_sampler(held_out, bo
     for (_, held), (train, _) in zip(held_out, CV, strict=True):
         assert len(held.y) == 16
         assert held.y.sum() == pytest.approx(LABELS[train].sum() / 5, abs=1)
+
+
+@pytest.mark.parametrize("names", [["no", "yes"], [1, 2], [-1, 1]])
+@pytest.mark.parametrize(
+    "booster",
+    [
+        LGBMClassifier(early_stopping_rounds=3, **LIGHT),
+        CatBoostClassifier(50, learning_rate=0.5, early_stopping_rounds=3, **CAT),
+    ],
+)
+def test_the_spelling_of_labels_does_not_move_the_stop(booster, names):
+    options = {"loss": "log", "sample_weight": WEIGHTS}
+    expected = validation_errors(booster, y=LABELS, **options)
+    assert_allclose(validation_errors(booster, y=np.array(names)[LABELS], **options), expected)

@@ -182,6 +182,7 @@ def test_a_weight_of_two_is_an_example_seen_twice(model, param, routing):
             AMOUNTS,
         ),
         (BaggingRegressor(KNeighborsRegressor(), 3, random_state=0), "bootstrap", AMOUNTS),
+        (TransformedTargetRegressor(transformer=StandardScaler()), "check_inverse", AMOUNTS),
         (CalibratedClassifierCV(GaussianNB(), cv=2), "method", TWO),
     ],
 )
@@ -249,6 +250,12 @@ def test_weights_pass_steps_that_take_none_and_wrappers_that_only_route_them():
 def test_bad_scoring_and_weights_are_refused(change, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         bv.learning_curve(**{"model": Ridge(), "X": X, "y": AMOUNTS} | change)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+def test_a_score_that_a_split_leaves_undefined_names_the_missing_class():
+    with pytest.raises(ValueError, match=r"no example of the class True\. Use fewer folds"):
+        bv.learning_curve(GaussianNB(), X, np.arange(90) < 3, sizes=[70], scoring="roc_auc")
 
 
 def test_a_score_is_printed_and_drawn_as_it_is_quoted():

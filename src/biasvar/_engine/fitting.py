@@ -26,9 +26,8 @@ def fit(model: Estimator, examples: Examples) -> None:
         # Held out first, so that no step has learned from it and no sampler has added to it.
         kept, held = stopping.hold_out(examples, is_classifier(last))
         kept, X_held = fit_steps(steps, kept, held.X)
-        routing.call(
-            last, "fit", kept, **stopping.stopping_arguments(last, replace(held, X=X_held))
-        )
+        arguments = stopping.stopping_arguments(last, kept, replace(held, X=X_held))
+        routing.call(last, "fit", kept, **arguments)
     elif examples.weights is None and examples.groups is None:
         routing.call(model, "fit", examples)
     else:

@@ -7,9 +7,10 @@ from typing import Any
 
 from sklearn import config_context
 from sklearn.base import is_classifier
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import AdaBoostRegressor, BaggingClassifier, BaggingRegressor
 from sklearn.feature_selection import RFECV
-from sklearn.linear_model import LogisticRegressionCV
+from sklearn.linear_model import LinearRegression, LogisticRegressionCV
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import TargetEncoder
@@ -29,7 +30,10 @@ def call(model: Estimator, method: str, examples: Examples, **arguments: Any) ->
 
     The model is changed, so it must be a private copy.
     """
-    inside = [] if examples.weights is examples.groups is None else list(parts(model))
+    if examples.weights is None and examples.groups is None:
+        with model_errors():
+            return getattr(model, method)(examples.X, examples.y, **arguments)
+    inside = list(parts(_spelled_out(model)))
     weights = examples.weights if _uses_weights(model, inside) else None
     grouped = examples.groups is not None and _ask_for_groups(inside)
     with ExitStack() as stack:
@@ -49,6 +53,8 @@ def call(model: Estimator, method: str, examples: Examples, **arguments: Any) ->
 
 def check_takes_weights(model: Estimator) -> None:
     """Refuse, by name, a predictor or a sampler that would ignore the weights."""
+    if isinstance(model, TransformedTargetRegressor) and model.regressor is None:
+        return None
     if isinstance(model, Pipeline):
         check_no_sampler([step for _, step in model.steps])
         return check_takes_weights(model[-1])
@@ -69,6 +75,16 @@ def check_no_sampler(steps: Sequence[Estimator]) -> None:
 
 def _unweighted(part: Estimator) -> ModelError:
     return ModelError(f"{type(part).__name__} takes no sample_weight, so it cannot be weighted.")
+
+
+def _spelled_out(model: Estimator) -> Estimator:
+    """The model with its defaults named, since only a part that is named can ask for weights."""
+    for part in parts(model):
+        if isinstance(part, TransformedTargetRegressor) and part.regressor is None:
+            part.regressor = LinearRegression()
+        if isinstance(part, RFECV | LogisticRegressionCV) and part.scoring in (None, "warn"):
+            part.scoring = "accuracy" if is_classifier(part) else "r2"
+    return model
 
 
 def _uses_weights(model: Estimator, inside: list[Any]) -> bool:
@@ -106,8 +122,6 @@ def _ask_for_weights(inside: list[Any]) -> None:
                 getattr(part, request)(sample_weight=True)
         if type(part) is TargetEncoder:
             part.__class__ = _RoutedEncoder
-        if isinstance(part, RFECV | LogisticRegressionCV) and part.scoring in (None, "warn"):
-            part.scoring = "accuracy" if is_classifier(part) else "r2"  # only a named one can ask
         if hasattr(part, "scoring") and hasattr(part, "cv"):
             part.scoring = _weighted(part.scoring)
 

@@ -66,7 +66,7 @@ def hold_out(examples: Examples, classify: bool) -> tuple[Examples, Examples]:
     return examples[np.flatnonzero(~held)], examples[np.flatnonzero(held)]
 
 
-def stopping_arguments(booster: Estimator, held: Examples) -> dict[str, Any]:
+def stopping_arguments(booster: Estimator, kept: Examples, held: Examples) -> dict[str, Any]:
     """The arguments of `fit` that hand over a stopping set, in the booster's own spelling."""
     weights = None if held.weights is None else [held.weights]
     if XGBOOST in lineage(booster):
@@ -76,7 +76,9 @@ def stopping_arguments(booster: Estimator, held: Examples) -> dict[str, Any]:
 
         if "eval_X" not in signature(LGBMModel.fit).parameters:  # before LightGBM 4.7
             return {"eval_set": [(held.X, held.y)], "eval_sample_weight": weights}
-        return {"eval_X": (held.X,), "eval_y": (held.y,), "eval_sample_weight": weights}
+        # It numbers the classes of y, and of an `eval_set`, but leaves `eval_y` as it is.
+        y = np.searchsorted(np.unique(kept.y), held.y) if is_classifier(booster) else held.y
+        return {"eval_X": (held.X,), "eval_y": (y,), "eval_sample_weight": weights}
     from catboost import Pool
 
     params = booster.get_params()
@@ -97,7 +99,7 @@ def let_stop_itself(booster: Estimator, in_time: bool) -> None:
         weights = None if sample_weight is None else np.asarray(sample_weight)
         examples = Examples(X, np.asarray(y), weights, in_time=in_time)
         kept, held = hold_out(examples, is_classifier(self))
-        arguments = stopping_arguments(self, held)
+        arguments = stopping_arguments(self, kept, held)
         return kind.fit(self, kept.X, kept.y, sample_weight=kept.weights, **arguments)
 
     booster.__class__ = type(kind.__name__, (kind,), {"fit": fit})

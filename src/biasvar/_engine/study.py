@@ -233,7 +233,7 @@ class Study:
             losses = None if self.metric.per_row is None else self.metric.losses(*given)
             error = self.metric(*given) if losses is None else weighted_mean(losses, given[2])
             if not isfinite(error):
-                raise ModelError(f"the {self.metric.display.label} was NaN or infinite")
+                raise ModelError(self._why_undefined(given[0]))
             return error, losses
 
         def score(response: Array) -> _Score | Failure:
@@ -246,6 +246,15 @@ class Study:
             return _Score(train_error, error, *kept)
 
         return [r if isinstance(r, Failure) else score(r) for r in path(values, job)]
+
+    def _why_undefined(self, y: Array) -> str:
+        label, classes = self.metric.display.label, self.data.classes
+        if classes is None or not (absent := np.setdiff1d(classes, y).tolist()):
+            return f"the {label} was NaN or infinite"
+        return (
+            f"the {label} is undefined on a split with no example of the class {absent[0]!r}. "
+            "Use fewer folds, or a loss such as 'log'"
+        )
 
 
 def _over_sizes(

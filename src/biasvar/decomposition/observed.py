@@ -75,7 +75,7 @@ def decompose_data(
     for name in done[0][0]:
         if name != "noise":  # zero, since the labels stood in for the truth
             points = np.array([split[name] for split, _ in done]).T
-            term = f"{name}_plus_noise" if name.startswith("bias") else name
+            term = f"{name}_plus_noise" if name in ("bias", "bias2") else name
             estimates[term] = Estimate(points, np.empty((len(points), 0)))
     swept = None if param is None else as_values(sweep.values)
     return Decomposition(
