@@ -217,9 +217,11 @@ def _check_aligned(X: Matrix, other: Any, name: str, rows: int) -> None:
     if len(other) != rows:
         raise InputError(f"X has {rows} rows but {name} has {len(other)}: the lengths must agree.")
     if hasattr(X, "iloc") and hasattr(other, "iloc") and not X.index.equals(other.index):
+        from pandas import RangeIndex
+
         same_labels = X.index.is_unique and X.index.isin(other.index).all()
         # A plain 0, 1, 2... index says nothing about which row is which.
-        if same_labels and not any(type(v.index).__name__ == "RangeIndex" for v in (X, other)):
+        if same_labels and not any(isinstance(v.index, RangeIndex) for v in (X, other)):
             raise InputError(
                 f"X and {name} have the same index in different orders. Align them with "
                 f"{name}.loc[X.index], or pass {name}.to_numpy() to pair them by position."

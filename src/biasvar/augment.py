@@ -175,9 +175,11 @@ class Augmented(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_count(self.copies, "copies", least=0)
         params = self.estimator.get_params()
         for name, value in params.items():
+            owner, joint, own = name.rpartition("__")
             # `n_iter_no_change` is itself the switch where there is no `early_stopping`.
-            switch = name.replace("n_iter_no_change", "early_stopping")
-            stops = switch.endswith(("patience", "early_stopping")) and params.get(switch, value)
+            stops = own in ("patience", "early_stopping") or (
+                own == "n_iter_no_change" and f"{owner}{joint}early_stopping" not in params
+            )
             if stops and value and self.copies:
                 raise ValueError(
                     f"With {name}={value!r} the estimator would stop early on copies of its own "
