@@ -93,10 +93,6 @@ ROWS = np.ones((4, 4)), [0, 1, 0, 1]
             lambda: Augmented(GradientBoostingClassifier(n_iter_no_change=2), (2, 2)).fit(*ROWS),
             "stop early",
         ),
-        (
-            lambda: Augmented(GradientBoostingClassifier(n_iter_no_change=2), (2, 2)).fit(*ROWS),
-            "stop early",
-        ),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, message):
