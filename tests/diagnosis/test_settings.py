@@ -1,5 +1,6 @@
 """Each hyperparameter means what its library says."""
 
+import warnings
 from importlib import import_module
 
 import numpy as np
@@ -31,6 +32,11 @@ HALVES = KFold(2, shuffle=True, random_state=0)
 # scikit-learn 1.10 has no `penalty`.
 UNPENALIZED = {"penalty": None} if hasattr(LogisticRegression(), "penalty") else {"alpha": 0}
 QUIET = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+
+
+def xgboost_forest(**params):
+    with warnings.catch_warnings(action="ignore"):  # which later releases deprecate
+        return XGBRFRegressor(**params)
 
 
 def settings(model):
@@ -72,7 +78,7 @@ def test_every_key_names_a_real_class():
         ),
         XGBRegressor(learning_rate=0.02, n_jobs=1),
         XGBRegressor(booster="gblinear", reg_lambda=0.1, n_jobs=1),
-        XGBRFRegressor(n_estimators=5, n_jobs=1),
+        xgboost_forest(n_estimators=5, n_jobs=1),
         LGBMRegressor(num_round=10, max_depth=2, verbose=-1, n_jobs=1),
         CatBoostRegressor(num_trees=10, max_depth=2, learning_rate=0.1, **QUIET),
         bv.GradientRegressor(l2=1),
@@ -101,7 +107,7 @@ def test_less_flexible_values_fit_the_training_set_worse(model):
     ("model", "expected"),
     [
         (XGBRegressor(), {"n_estimators": 100, "max_depth": 6}),
-        (XGBRFRegressor(), {"max_depth": 6}),
+        (xgboost_forest(), {"max_depth": 6}),
         (LGBMRegressor(), {"n_estimators": 100, "max_depth": None}),
         (CatBoostRegressor(), {"iterations": 1000, "depth": 6}),
         (ensemble.GradientBoostingRegressor(), {"n_estimators": 100, "max_depth": 3}),
