@@ -1,5 +1,6 @@
 """Results as a small table, for a terminal and for a notebook."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -39,6 +40,19 @@ def cell(value: Any) -> str:
 def short_number(value: float) -> str:
     """An error to three digits, or whole from a hundred to a million."""
     return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+def quoted(display: Display, error: float) -> str:
+    """An error as people quote its metric, with the digits to tell a score from a perfect one."""
+    if display.rises and 1e-6 < error < 0.01:
+        return f"{display.quote(error):.{1 - floor(log10(error))}f}"
+    return short_number(display.quote(error))
+
+
+def wrap(text: str, bullet: str = "") -> str:
+    """A paragraph for a terminal, indented under its heading."""
+    indent = " " * (2 + len(bullet))
+    return textwrap.fill(text, 78, initial_indent=f"  {bullet}", subsequent_indent=indent)
 
 
 def plus_minus(value: float, spread: float) -> str:

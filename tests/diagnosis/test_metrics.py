@@ -15,9 +15,9 @@ import biasvar as bv
 from biasvar import plot
 from biasvar._engine.study import Study
 from biasvar._errors import InputError
+from biasvar._printing import quoted
 from biasvar.diagnosis.bootstrap import ByBootstrap
 from biasvar.diagnosis.reweighted import reweighted
-from biasvar.diagnosis.text import quoted
 from biasvar.diagnosis.uncertainty import ByExample, HeldOut
 
 HALVES = KFold(2, shuffle=True, random_state=0)

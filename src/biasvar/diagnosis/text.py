@@ -1,19 +1,11 @@
 """A diagnosis laid out for a terminal."""
 
 import textwrap
-from math import floor, log10
 from typing import Any
 
-from biasvar._printing import Display, short_number
+from biasvar._printing import Display, quoted, short_number, wrap
 
 TRIALS_PRINTED = 6
-
-
-def quoted(display: Display, error: float) -> str:
-    """An error as people quote its metric, with the digits to tell a score from a perfect one."""
-    if display.rises and 1e-6 < error < 0.01:
-        return f"{display.quote(error):.{1 - floor(log10(error))}f}"
-    return short_number(display.quote(error))
 
 
 def summary(d: Any) -> str:
@@ -27,9 +19,9 @@ def summary(d: Any) -> str:
     ]
     heading, better = ("Scores", "higher") if display.rises else ("Errors", "lower")
     sections = [
-        [f"Verdict: {d.verdict}", _wrap(d.reason)],
-        ["Warnings", *(_wrap(warning, "- ") for warning in d.warnings)],
-        ["What to try next", _wrap(d.advice), *code],
+        [f"Verdict: {d.verdict}", wrap(d.reason)],
+        ["Warnings", *(wrap(warning, "- ") for warning in d.warnings)],
+        ["What to try next", wrap(d.advice), *code],
         [
             f"{heading} ({display.label}, {better} is better; {d.rows:,} examples)",
             *_error_lines(d, display),
@@ -46,7 +38,7 @@ def _error_lines(d: Any, display: Display) -> list[str]:
         f"  validation  {quoted(display, d.validation_error)}",
         f"  reference   {quoted(display, d.reference_error)}  ({d.reference})",
         f"  constant    {quoted(display, d.constant_error)}  (ignores the features)",
-        *([_wrap(d.class_note)] if d.class_note else []),
+        *([wrap(d.class_note)] if d.class_note else []),
     ]
 
 
@@ -61,12 +53,7 @@ def _trial_lines(d: Any) -> list[str]:
     ]
     if hidden := len(d.trials) - len(shown):
         lines.append(f"  and {hidden} more, with smaller gains")
-    return lines + [_wrap(f"could not try {reason}") for reason in d.skipped]
-
-
-def _wrap(text: str, bullet: str = "") -> str:
-    indent = " " * (2 + len(bullet))
-    return textwrap.fill(text, 78, initial_indent=f"  {bullet}", subsequent_indent=indent)
+    return lines + [wrap(f"could not try {reason}") for reason in d.skipped]
 
 
 def _with_interval(value: str, low: str, high: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from biasvar._printing import quoted
 from biasvar._printing import short_number as number
 from biasvar.diagnosis.calibration import (
     DOMINANT,
@@ -11,7 +12,6 @@ from biasvar.diagnosis.calibration import (
     WORTH_MORE_DATA,
 )
 from biasvar.diagnosis.evidence import Evidence
-from biasvar.diagnosis.text import quoted
 
 Verdict = Literal["high bias", "high variance", "both", "good fit", "cannot tell"]
 

@@ -7,8 +7,8 @@ from math import floor, log10
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from biasvar import plot
+from biasvar._printing import quoted
 from biasvar.diagnosis.result import Diagnosis
-from biasvar.diagnosis.text import quoted
 from biasvar.plot import style
 from biasvar.report.figures import svg
 from biasvar.table.decisions import Decision, by_topic
