@@ -10,6 +10,7 @@ _HOMES = {
     "Diagnosis": "diagnosis",
     "GradientClassifier": "models.gradient",
     "GradientRegressor": "models.gradient",
+    "HistoryDiagnosis": "history.result",
     "NetworkClassifier": "nn",
     "NetworkRegressor": "nn",
     "Polynomial": "models.polynomial",
@@ -18,6 +19,7 @@ _HOMES = {
     "decompose": "decomposition",
     "decompose_data": "decomposition",
     "diagnose": "diagnosis",
+    "diagnose_history": "history.procedure",
     "error": "_engine.metrics",
     "learning_curve": "curves",
     "predictions": "decomposition",
@@ -46,6 +48,8 @@ if TYPE_CHECKING:
     from biasvar.diagnosis import Diagnosis as Diagnosis
     from biasvar.diagnosis import Trial as Trial
     from biasvar.diagnosis import diagnose as diagnose
+    from biasvar.history.procedure import diagnose_history as diagnose_history
+    from biasvar.history.result import HistoryDiagnosis as HistoryDiagnosis
     from biasvar.models.gradient import GradientClassifier as GradientClassifier
     from biasvar.models.gradient import GradientRegressor as GradientRegressor
     from biasvar.models.polynomial import Polynomial as Polynomial

@@ -7,6 +7,7 @@ from biasvar.plot.diagnosis import evidence, forecast, remedies
 from biasvar.plot.effects import changes, outcome
 from biasvar.plot.errors import curve, decomposition
 from biasvar.plot.fitted import dartboard, dartboards, fit, fits
+from biasvar.plot.training import history
 
 __all__ = [
     "boundary",
@@ -21,6 +22,7 @@ __all__ = [
     "fits",
     "footnote",
     "forecast",
+    "history",
     "label_lines",
     "log_errors",
     "outcome",

@@ -38,10 +38,16 @@ def file_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def open_file(path: Path, options: Options) -> Source:
-    """Open delimited text, a workbook or Parquet, compressed or not, unless it is too large."""
+def read_bytes(path: Path) -> bytes:
+    """What the file holds, unpacked if it is compressed, unless it is too large."""
     name = file_name(path)
-    data = _unpacked(name, _read(name, path))
+    return _unpacked(name, _read(name, path))
+
+
+def open_file(path: Path, options: Options, data: bytes | None = None) -> Source:
+    """Open delimited text, a workbook or Parquet. `data` is its bytes, if they are already read."""
+    name = file_name(path)
+    data = read_bytes(path) if data is None else data
     if not data:
         raise InputError(f"There is no table: {name} is empty.")
     if data.startswith((ZIP, OLD_OFFICE)):

@@ -72,9 +72,9 @@ def has_column(name: str, columns: Iterable[str]) -> bool:
     return _key(name) in map(_key, columns)
 
 
-def read_grid(path: Path, options: Options, sample: bool = True) -> Grid:
+def read_grid(path: Path, options: Options, sample: bool = True, data: bytes | None = None) -> Grid:
     """Read a file's table as text. With `sample`, only some of the rows if it is long."""
-    source = open_file(path, options)
+    source = open_file(path, options, data)
     head = _tidied(islice(source.rows, HEAD_ROWS))
     if not head:
         raise InputError(f"There is no table: {file_name(path)} is empty.")
