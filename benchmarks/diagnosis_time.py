@@ -16,9 +16,9 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import biasvar as bv
+from biasvar._engine.preprocessing import preprocessor
 from biasvar._engine.study import Study
 from biasvar.diagnosis.plan import make_plan
-from biasvar.table.models import build_model
 
 
 def cases():
@@ -32,7 +32,8 @@ def cases():
     yield "neighbours (2,000 × 10)", scaled(KNeighborsRegressor()), X, y
     table = pd.DataFrame(np.where(X > 0.98, np.nan, X)).add_prefix("x")
     table["kind"] = np.random.default_rng(0).choice(list("abcde"), len(y))
-    yield "ridge, text and gaps (2,000 × 11)", build_model("linear", table, False), table, y
+    prepared = make_pipeline(preprocessor(table, 0, scale=True), Ridge())
+    yield "ridge, text and gaps (2,000 × 11)", prepared, table, y
     yield (
         "ridge (20,000 × 20)",
         scaled(Ridge()),
