@@ -13,10 +13,8 @@ from biasvar._errors import InputError
 from biasvar.table.options import Options
 from biasvar.table.source import Row, Source
 
-UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
-# Given a choice of code pages, chardet takes a lone "é" or "£" for Cyrillic, and Cyrillic for
-# Hebrew. So it is offered one: no Western word has four letters beyond ASCII in a row.
-CYRILLIC_WORD = re.compile(rb"[\xc0-\xff]{4}")
+# What Excel and Windows write. Offered more code pages, chardet takes a lone "é" for Cyrillic.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 SNIFFED_CHARACTERS = 20_000
 LONG_WORD = re.compile(r"""([^,;|"'\s]{60})[^,;|"'\s]+""")  # would stall CleverCSV
@@ -29,13 +27,9 @@ ESCAPED = re.compile(r'\\(["\\])')
 
 def open_text(name: str, data: bytes, options: Options) -> Source:
     """Find the encoding, the separator and the quoting that the options leave open."""
-    offered = [
-        *UNICODE,
-        "cp1251" if not data.isascii() and CYRILLIC_WORD.search(data) else "cp1252",
-    ]
     encoding = (
         options.encoding
-        or chardet.detect(data, max_bytes=len(data), include_encodings=offered)["encoding"]
+        or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
     )
     if encoding is None:
         raise InputError(f"Cannot read {name}, which is not a text file: save the table as CSV.")
