@@ -49,6 +49,7 @@ sphinx:
     html_secnumber_suffix: " "
     numfig_format: {figure: Figure %s, table: Table %s, code-block: Listing %s, section: Section %s}
     nb_merge_streams: true
+    suppress_warnings: [myst.domains, design.card_legacy] # a card's ^^^ and +++ still work
     default_role: literal
     # In prose these link to the API page only with `bv.` before them.
     api_ambiguous_names: [error, predictions]

@@ -55,8 +55,10 @@ class OutputTable(SphinxDirective):
         return [table, note] if notes else [table]
 
 
-def _refuse_live(app: Sphinx, doctree: nodes.document) -> None:
+def _check(app: Sphinx, doctree: nodes.document) -> None:
     """What the PDF could not show may stand only in a `site-only` container."""
+    if not doctree.next_node(nodes.section):
+        _log.warning("a page needs a title, as in `# Title`", location=(app.env.docname, 1))
     for node in doctree.findall(lambda node: isinstance(node, nodes.raw | nodes.image)):
         holder = node
         while holder and "site-only" not in holder["classes"]:
@@ -66,12 +68,12 @@ def _refuse_live(app: Sphinx, doctree: nodes.document) -> None:
         if "://" in node.get("uri", ""):
             _log.warning("a book cannot show an image on another host", location=node)
         elif found := LIVE.search(node.astext().replace(_CHECKBOX, "")):
-            _log.warning("a book cannot show <%s>, which needs a browser", found[1], location=node)
+            _log.warning("a book cannot show <%s> in raw HTML", found[1], location=node)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_directive("margin", Aside)
     app.add_directive("toggle", Aside)
     app.add_directive("output-table", OutputTable)
-    app.connect("doctree-read", _refuse_live)
+    app.connect("doctree-read", _check)
     return {"parallel_read_safe": True}

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bookkit.files import stamp, write
+from bookkit.files import files, stamp, write
 from bookkit.page import BuildError
-from bookkit.project import Book
+from bookkit.project import Book, page_files
 
 _ADVICE = "Move it, or choose another folder with BUILD=."
 
@@ -22,7 +22,7 @@ def claimed(book: Book) -> Iterator[None]:
             f"Cannot build in {book.build}. Choose a folder outside book/ with BUILD=."
         )
     if not _list_path(book).exists():
-        made = _made_by_version_0_1(book.build)
+        made = _made_by_version_0_1(book)
         for folder in [book.work] if made else [book.work, book.build / "html"]:
             if folder.is_file() or any(folder.glob("*")):
                 raise BuildError(f"{folder} holds files that the build did not make. {_ADVICE}")
@@ -91,22 +91,25 @@ def _write_list(book: Book, names: set[str]) -> None:
     write(_list_path(book), "\n".join(sorted(names)))
 
 
-def _made_by_version_0_1(build: Path) -> set[str]:
+# What version 0.1 wrote, beside the pages and its copy of book/_static.
+_VERSION_0_1 = """site.json toc.yml pdf/book.pdf html/book.pdf html/index.html html/search.html
+    html/searchindex.js html/objects.inv html/.buildinfo html/.nojekyll html/_images/*
+    doctrees/**/* jupyter_execute/**/* ipython/**/* outputs/*/*.json outputs/*/*.done
+    typst/*.md.typ typst/*.solutions.typ typst/book.typ typst/blocks.typ typst/pages.typ
+    typst/SourceSans*.otf"""
+_SPHINX_STATIC = """basic.css doctools.js documentation_options.js exercise.css file.png minus.png
+    language_data.js mystnb.*.css plus.png pygments.css searchtools.js sphinx_highlight.js"""
+
+
+def _made_by_version_0_1(book: Book) -> set[str]:
     """That version kept no list. Its record marks the folder, and its doctrees name the pages."""
-    record = build / "site.json"
+    build, record = book.build, book.build / "site.json"
     if not (record.is_file() and record.read_bytes().startswith(b'{"setup":')):
         return set()
-    pages = (tree.relative_to(build / "doctrees") for tree in build.glob("doctrees/**/*.doctree"))
-    names = "index.html search.html searchindex.js objects.inv .buildinfo .nojekyll book.pdf"
-    site = [*names.split(), *(str(page.with_suffix(".html")) for page in pages)]
-    folders = "html/files html/_static html/_images doctrees jupyter_execute ipython"
-    found = [path for folder in folders.split() for path in (build / folder).rglob("*")]
-    for pattern in ("outputs/*/*.json", "outputs/*/*.done", "typst/*.typ", "typst/*.otf"):
-        found += build.glob(pattern)
-    found += [
-        record,
-        build / "toc.yml",
-        build / "pdf/book.pdf",
-        *(build / "html" / n for n in site),
-    ]
+    patterns = [*_VERSION_0_1.split(), *(f"html/_static/{name}" for name in _SPHINX_STATIC.split())]
+    found = [path for pattern in patterns for path in build.glob(pattern)]
+    found += (build / "html" / p.relative_to(book.source) for p in files(book.source / "_static"))
+    for tree in build.glob("doctrees/**/*.doctree"):
+        page = tree.relative_to(build / "doctrees").with_suffix("").as_posix()
+        found += [build / f"html/{page}.html", *page_files(build / "html", page).glob("*")]
     return {path.relative_to(build).as_posix() for path in found if path.is_file()}

@@ -12,14 +12,35 @@ from sphinx.writers.html5 import HTML5Translator
 
 _converter = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
+# LaTeX's ways of saying what both MathML and Typst can set, as each of them spells it.
+_SPELLINGS = {
+    r"(?<!\\)%.*|\\(?:begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\(?:nonumber|notag)\b": "",
+    r"(\\(?:begin|end))\{alignat\*?\}(?:\{\d\})?": r"\1{aligned}",
+    r"(\\(?:begin|end))\{(?:align|eqnarray|split)\*?\}": r"\1{aligned}",
+    r"(\\(?:begin|end))\{(?:gather|multline)\*?\}": r"\1{gathered}",
+    r"\\tag\{([^}]*)\}": r"\\qquad\\text{(\1)}",
+    r"\\substack\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\begin{subarray}{c}\1\\end{subarray}",
+    r"\\mbox\b": r"\\text",
+    r"\{\\(rm|bf|it|cal)\b": r"\\math\1{",
+}
+
+
+def _plain_tex(tex: str, macros: dict[str, str], display: bool) -> str:
+    tex = re.sub(r"\\([A-Za-z]+|.)", lambda hit: macros.get(hit[1], hit[0]), tex)
+    for pattern, spelling in _SPELLINGS.items():
+        tex = re.sub(pattern, spelling, tex)
+    # As in Sphinx, a display may hold several lines, or several equations, with no environment.
+    loose = re.sub(r"(?s)\\begin\{(\w+)\}.*?\\end\{\1\}", "x", tex.strip())
+    if display and re.search(r"\\\\|\n\s*\n|(?<!\\)&", loose):
+        kind = "aligned" if "&" in loose else "gathered"
+        lines = re.sub(r"(?:\\\\)?\s*\n\s*\n", r" \\\\ ", tex.strip())
+        return rf"\begin{{{kind}}}{lines}\end{{{kind}}}"
+    return tex.strip()
+
 
 def _mathml(writer: HTML5Translator, node: nodes.Element, display: bool) -> tuple[str, str]:
     """The node's MathML, and its TeX with macros expanded, for the PDF and the notebooks."""
-    macros = writer.config.math_macros
-    tex = re.sub(r"\\([A-Za-z]+|.)", lambda hit: macros.get(hit[1], hit[0]), node.astext())
-    tex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", tex).strip()
-    tex = re.sub(r"(\\(?:begin|end))\{(?:align\*?|split)\}", r"\1{aligned}", tex)
-    tex = re.sub(r"(\\(?:begin|end))\{gather\*?\}", r"\1{gathered}", tex)
+    tex = _plain_tex(node.astext(), writer.config.math_macros, display)
     try:
         return _converter.convert_with_local_state(tex, displaystyle=display), escape(tex)
     except LatexError as error:

@@ -1,6 +1,7 @@
 """Turn a finished page into a notebook that reads well, and runs, in plain Jupyter."""
 
 import base64
+import mimetypes
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -51,8 +52,8 @@ def _write_notebook(edition: Edition, page: str) -> None:
         result += [_code_cell(code[index]) for index in range(start, stop) if index in code]
         if prose.strip():
             result.append(new_markdown_cell(prose.strip()))
-            if used := re.findall(r"attachment:([\w-]+\.png)", prose):
-                result[-1]["attachments"] = {name: {"image/png": images[name]} for name in used}
+            if used := re.findall(r"attachment:(figure-\d+)", prose):
+                result[-1]["attachments"] = {name: images[name] for name in used}
     for index, cell in enumerate(result):
         cell.id = f"cell-{index}"
     write(path, nbformat.writes(new_notebook(cells=result, metadata={"kernelspec": _KERNEL})))
@@ -66,29 +67,34 @@ def _code_cell(cell: NotebookNode) -> NotebookNode:
             html = re.sub(r"T_[0-9a-f]{5}", "T_table", out.data["text/html"])
             out.data = {"text/html": html}
     folded = tags & {"hide-input", "remove-input", "remove-cell"}
-    metadata = {"jupyter": {"source_hidden": True}} if folded else {}
+    metadata: dict[str, object] = {"jupyter": {"source_hidden": True}} if folded else {}
+    if kept := sorted(tags & {"raises-exception", "skip-execution"}):
+        metadata["tags"] = kept
     return new_code_cell(cell.source, outputs=outputs, metadata=metadata)
 
 
-def _embed_images(body: BeautifulSoup, folder: Path) -> dict[str, str]:
-    """Point each figure at a PNG attachment, since Jupyter will not show an untrusted SVG."""
+def _embed_images(body: BeautifulSoup, folder: Path) -> dict[str, dict[str, str]]:
+    """Point each image at an attachment, and return those."""
     for unwanted in body.select(".on-dark, .plate-tools, .cell img, source, svg, input, script"):
         unwanted.decompose()
     images = {}
     for number, image in enumerate(body.select("img:not([src*='://'])"), 1):
-        images[f"figure-{number}.png"] = _png((folder / unquote(str(image["src"]))).read_bytes())
-        image.attrs = {"src": f"attachment:figure-{number}.png", "alt": str(image.get("alt", ""))}
+        path = folder / unquote(str(image["src"]))
+        kind, data = str(mimetypes.guess_type(path)[0]), path.read_bytes()
+        if path.suffix == ".svg":  # which Jupyter will not show until the notebook is trusted
+            kind, data = "image/png", _png(data)
+        images[f"figure-{number}"] = {kind: base64.b64encode(data).decode()}
+        image.attrs = {"src": f"attachment:figure-{number}", "alt": str(image.get("alt", ""))}
         image.wrap(body.new_tag("p"))
     return images
 
 
 @lru_cache(maxsize=200)
-def _png(image: bytes) -> str:
-    source = b'#set page(width: auto, height: auto, margin: 4pt)\n#image("figure")'
-    png = typst.compile(  # type: ignore[call-overload]
-        {"main.typ": source, "figure": image}, font_paths=_NO_FONTS, format="png", ppi=124
+def _png(svg: bytes) -> bytes:
+    source = b'#set page(width: auto, height: auto, margin: 4pt)\n#image("figure.svg")'
+    return typst.compile(  # type: ignore[call-overload]
+        {"main.typ": source, "figure.svg": svg}, font_paths=_NO_FONTS, format="png", ppi=124
     )
-    return base64.b64encode(png).decode()
 
 
 def _markdown(body: BeautifulSoup) -> str:
@@ -114,15 +120,18 @@ def _markdown(body: BeautifulSoup) -> str:
         if not str(link.get("href")).startswith(("http:", "https:")):
             link.unwrap()
     for block in body.select("[class*=highlight-] > div > pre"):
-        language = re.findall(r"highlight-(\S+)", " ".join(block.find_parents("div")[1]["class"]))[
-            0
-        ]
-        block.string, block["class"] = block.get_text(), language
+        holder = " ".join(block.find_parents("div")[1]["class"])
+        block.string, block["class"] = block.get_text(), re.findall(r"highlight-(\S+)", holder)[0]
+    for caption in body.select("caption"):
+        caption.name = "p"
+        caption.find_parents("table")[0].insert_before(caption)
+    for tag in body.select("table, a"):
+        tag.attrs = {"href": tag["href"]} if tag.name == "a" else {}
     for wrapper in body.select("details, figure, figcaption, aside"):
         wrapper.name = "div"
     return pypandoc.convert_text(
         str(body),
-        "gfm-raw_html-tex_math_gfm+tex_math_dollars",
+        "gfm-tex_math_gfm+tex_math_dollars",
         "html-native_divs-native_spans",
         ["--wrap=none"],
         verify_format=False,

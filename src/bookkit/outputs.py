@@ -11,7 +11,7 @@ from bookkit.page import BuildError, Page
 
 # Elements that need a browser, or another host, to show anything.
 LIVE = re.compile(
-    r"<(script|iframe|video|audio|canvas|object|embed|form|input|button|select|textarea|svg)\b",
+    r"<(script|iframe|video|audio|canvas|object|embed|form|input|button|select|textarea|svg|img)\b",
     re.I,
 )
 _UNSHOWABLE = re.compile(r"application/(javascript|vnd\.)")
@@ -21,13 +21,17 @@ def executed(page: Page, outputs: Path | None) -> tuple[NotebookNode, dict[str, 
     """The page with its outputs, and the files that its cells stored for the site."""
     notebook = page.blank()
     stored: dict[str, str] = {}
+    for cell in notebook.cells:
+        for name, bundle in cell.pop("attachments", {}).items():
+            kind, data = next(iter(bundle.items()))
+            cell.source = cell.source.replace(f"attachment:{name}", f"data:{kind};base64,{data}")
     kept = json.loads(outputs.read_bytes()) if outputs else []
     for index, results in zip(page.code, kept, strict=True):
         cell = notebook.cells[index]
         for result in results:
             stored |= result.get("metadata", {}).get("bookkit", {}).pop("files", {})
         cell.outputs = nbformat.from_dict(results)
-        notebook.metadata["language_info"] = {"name": "python"}
+        notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
         if {"remove-cell", "remove-output"}.isdisjoint(cell.metadata.get("tags", [])):
             for data in (output.data for output in cell.outputs if "data" in output):
                 _keep_static(data, page, index)

@@ -12,7 +12,7 @@ from myst_nb.core.read import (
     read_myst_markdown_notebook,
 )
 from myst_parser.config.main import MdParserConfig
-from nbformat import NotebookNode
+from nbformat import NotebookNode, ValidationError
 
 _CELL = 10_000  # MyST-NB numbers a notebook's lines as this times the cell's number, plus the line
 
@@ -32,8 +32,13 @@ class Page:
         """The page's cells, to read but not to change."""
         try:
             notebook = _parse(self.root / self.file, self.text)
-        except (MystMetadataParsingError, _LoadFileParsingError, ValueError) as error:
-            raise BuildError(f"{self.file}: {error}") from error
+        except (
+            MystMetadataParsingError,
+            _LoadFileParsingError,
+            ValueError,
+            ValidationError,
+        ) as error:
+            raise BuildError(f"{self.file}: {getattr(error, 'message', error)}") from error
         for cell in notebook.cells:
             if "load" in cell.metadata:
                 cell.source = read(self.root, self._beside(cell.metadata.load))
@@ -109,5 +114,8 @@ def _parse(path: Path, text: str) -> NotebookNode:
 
 
 def _first_line(cell: NotebookNode, lines: list[str], start: int) -> int:
-    first = cell.source.partition("\n")[0].strip()
-    return next((n for n in range(start, len(lines)) if lines[n].strip() == first), start)
+    own = [line.strip() for line in cell.source.split("\n")[:3]]
+    there = (
+        n for n in range(start, len(lines)) if [*map(str.strip, lines[n : n + len(own)])] == own
+    )
+    return next(there, start)

@@ -48,6 +48,7 @@ class Book:
         except (MalformedError, TypeError) as error:
             raise BuildError(f"_toc.yml:{self._toc_line(str(error))}: {error}") from error
         toc["root"] = page_name(toc["root"])
+        self._expand_globs(toc)
         for entry in entries(toc):
             entry["file"] = page_name(entry["file"])
         return toc
@@ -68,6 +69,18 @@ class Book:
         found = {path for path in files(self.source) if path.suffix in SUFFIXES}
         found -= {self.root / page.file for page in self.pages.values()}
         return sorted(path.relative_to(self.root).as_posix() for path in found)
+
+    def _expand_globs(self, node: dict[str, Any]) -> None:
+        for children in filter(None, map(node.get, ("parts", "chapters", "sections"))):
+            for child in list(children):
+                self._expand_globs(child)
+                if "glob" in child:
+                    found = sorted(self.root.glob(f"{child['glob']}*".replace("**", "*")))
+                    pages = [
+                        path.relative_to(self.root) for path in found if path.suffix in SUFFIXES
+                    ]
+                    at = children.index(child)
+                    children[at : at + 1] = [{"file": path.as_posix()} for path in pages]
 
     def _page(self, name: str) -> Page:
         for file in (f"book/{name}{suffix}" for suffix in SUFFIXES):

@@ -12,8 +12,10 @@ from typing import Any
 
 import yaml
 from jupyter_book.config import get_final_config
+from myst_nb.ext.glue.crossref import read_glue_cache
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
 from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
@@ -63,7 +65,9 @@ def build_site(edition: Edition, jobs: int) -> str:
     current = {
         name: page
         for name, page in last["pages"].items()
-        if page["source"] == edition.source(name) and not changed(book.root, page["reads"])
+        if (edition.site / f"{name}.html").exists()
+        and page["source"] == edition.source(name)
+        and not changed(book.root, page["reads"])
     }
     edited = [name for name in edition.pages if name not in current]
     if not edited and last.get("static") == static:
@@ -73,10 +77,12 @@ def build_site(edition: Edition, jobs: int) -> str:
     started = time.time_ns()
     try:
         env, log = _sphinx(edition, edited, last, static, jobs)
-    except (pickle.UnpicklingError, EOFError):
+    except (SphinxError, pickle.UnpicklingError, EOFError) as error:
         if not current:
-            raise
-        path.unlink()
+            cause = getattr(error, "orig_exc", None) or error  # if an extension raised it
+            file = getattr(cause, "filename", None)
+            raise BuildError(f"{file}: {cause}" if file else str(error)) from error
+        path.unlink()  # what Sphinx had kept may be damaged
         return build_site(edition, jobs)
     for name in edited:
         reads = fingerprints(book.root, (book.source / file for file in env.dependencies[name]))
@@ -87,7 +93,10 @@ def build_site(edition: Edition, jobs: int) -> str:
     remember(book.work / "reads.record", {"files": sorted(read)})  # for the preview to watch
     remarks = _report(edition, log)
     _drop_unused(env, edition.site)
-    remember(path, {"setup": setup, "pages": current, "static": static, "targets": _targets(env)})
+    remember(
+        path,
+        {"setup": setup, "pages": current, "static": static, "targets": _targets(env, edition)},
+    )
     return remarks
 
 
@@ -100,7 +109,7 @@ def _sphinx(
         for name in names:
             notebook, stored = executed(edition.pages[name], edition.outputs.get(name))
             caption_tables(edition.pages[name], notebook)
-            sources[name] = json.dumps(notebook)
+            sources[name] = json.dumps(notebook, default=str)
             shutil.rmtree(page_files(edition.site, name), ignore_errors=True)
             for file, text in stored.items():
                 write(page_files(edition.site, name) / file, text)
@@ -110,12 +119,13 @@ def _sphinx(
 
     def write_pages(_stale: object, _updated: object, method: str) -> None:
         """Sphinx would rewrite each lettered page every time, and miss a label that has moved."""
-        same = (_targets(app.env), static) == (last.get("targets"), last.get("static"))
+        same = (_targets(app.env, edition), static) == (last.get("targets"), last.get("static"))
         write_all(list(sources if same else edition.pages), [], "specific")
 
     log = io.StringIO()
     jobs = jobs if len(edited) > 2 else 1  # forking costs more than one page does
     nocolor()
+    read_glue_cache.cache_clear()
     with patch_docutils(None), docutils_namespace():
         folders = edition.book.source, None, edition.site, edition.book.work / "doctrees"
         app = Sphinx(*folders, "html", _config(edition), status=None, warning=log, parallel=jobs)
@@ -125,6 +135,7 @@ def _sphinx(
         app.connect("source-read", use_snapshot, priority=0)
         app.connect("env-get-outdated", lambda *_: edited or [edition.toc["root"]])
         write_all, app.builder.write = app.builder.write, write_pages  # type: ignore[assignment,method-assign]
+        app.builder.supported_data_uri_images = False  # so that a pasted image becomes a file
         app.build()
     return app.env, log.getvalue()
 
@@ -150,14 +161,17 @@ def _config(edition: Edition) -> dict[str, Any]:
     return config
 
 
-def _targets(env: BuildEnvironment) -> str:
-    """A hash of all that one page can show of another: labels, terms, titles and numbers."""
+def _targets(env: BuildEnvironment, edition: Edition) -> str:
+    """A hash of all that one page can show of another: labels, titles, numbers and outputs."""
     std, math, python = (env.domaindata[name] for name in ("std", "math", "py"))
     cited = {
         key for ref in env.domaindata["cite"]["citation_refs"] for key in map(str, ref.targets)
     }
     tables = [std["labels"], std["anonlabels"], std["objects"], math["objects"], python["objects"]]
     tables += [env.toc_secnumbers, env.toc_fignumbers, {k: v.astext() for k, v in env.tocs.items()}]
+    exercises = getattr(env, "sphinx_exercise_registry", {})
+    tables += [{label: entry["node"][0].astext() for label, entry in exercises.items()}]
+    tables += [{name: fingerprint(path) for name, path in edition.outputs.items()}]
     return digest([sorted(cited), *(sorted(table.items()) for table in tables)])
 
 
@@ -176,7 +190,7 @@ def _report(edition: Edition, log: str) -> str:
     pages = {page.file: page for page in edition.pages.values()}
     places = rf"({'|'.join(map(re.escape, pages))}):(\d+)"
     log = re.sub(places, lambda hit: pages[hit[1]].place(int(hit[2])), log)
-    lines = [line for line in log.splitlines() if line.strip()]
+    lines = [line for line in dict.fromkeys(log.splitlines()) if line.strip()]
     if faults := [line for line in lines if not (edition.partial and _DANGLING.search(line))]:
         raise BuildError("\n".join(faults))
     return "".join(line.replace("WARNING", "not in this build") + "\n" for line in lines)

@@ -12,6 +12,7 @@ FAILING_CELLS = {
     "claims": ("from bookkit import claim\nclaim(1 > 2, 'one ' + 'wins')", "one wins"),
     "warns": (UNCONVERGED, "ConvergenceWarning"),
     "deprecates": ("import warnings\nwarnings.warn('old', DeprecationWarning)", "Warning: old"),
+    "magic": ("%nosuch", "%nosuch"),
     "dies": ("import os\nos._exit(1)", "Python died"),
     "undefined": ("from bookkit import number\nnumber('x', float('nan'))", "is NaN"),
 }
@@ -50,6 +51,25 @@ def test_an_error_is_placed_on_its_own_line(book):
     for place in ("tenth.md:16", "syntax.md:7", "warned.md:8", "saved.ipynb: cell 2, line 2"):
         assert f"\nbook/{place}:\n" in log
     assert "site-packages" not in log
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("book/index.md", "No title.", "book/index.md:1: WARNING: a page needs a title"),
+        (
+            "book/index.md",
+            "# A\n```{code-cell}\n:tags: hide-input\n1\n```",
+            "book/index.md: 'hide-",
+        ),
+        ("book/references.bib", "@article{a, title = {", "references.bib"),
+    ],
+)
+def test_a_malformed_file_is_named_without_a_traceback(book, file, text, cause):
+    (book.root / file).write_text(text)
+    log = book.make("html", fails=True)
+    assert cause in log
+    assert "Traceback" not in log
 
 
 def test_a_widget_fails_with_its_line(book):
@@ -109,5 +129,6 @@ def test_what_the_pdf_cannot_set_fails_the_build(book, name, prose, cause):
     book.add_chapter(name, prose)
     log = book.make("pdf", fails=True)
     assert cause in log
+    assert "Traceback" not in log
     assert (f"{name}.md:3" if name == "odd" else f"{name}.md") in log
     assert not (book.html / "book.pdf").exists()

@@ -47,8 +47,9 @@ def test_a_folder_left_by_version_0_1_is_taken_over(book):
     shutil.rmtree(build := book.root / "_build")
     pages = ["index", "saved", "gone"]
     plant(build, *(f"html/{p}.html" for p in pages), *(f"doctrees/{p}.doctree" for p in pages))
-    plant(build, "html/CNAME", "html/files/gone/a.svg", "html/search.html", "outputs/a/b.json")
+    mine = ["html/CNAME", "html/_static/mine.css", "html/files/mine.txt", "typst/thesis.typ"]
+    plant(build, *mine, "html/files/gone/a.svg", "html/search.html", "outputs/a/b.json")
     (build / "site.json").write_text(json.dumps({"setup": "abc", "pages": {}}))
     book.make("html", "--chapter", "saved")
     assert book.text("saved").endswith("fresh output")
-    assert [name for name, data in contents(build).items() if data == b"mine"] == ["html/CNAME"]
+    assert {name for name, data in contents(build).items() if data == b"mine"} == set(mine)

@@ -49,28 +49,59 @@ def test_whatever_a_page_reads_is_followed_wherever_it_lies(book, tmp_path):
     book.add_chapter("opens", code=f"print(open({str(outside)!r}).close() or 'read')")
     book.add_chapter("lists", code="import os\nos.listdir('../tables')")
     book.add_chapter("starts", code=worker)
+    book.add_chapter(
+        "appends", code="with open('../log.txt', 'a+') as f: f.seek(0); print(f.read())"
+    )
+    book.add_chapter("tries", code="try: import newer\nexcept ImportError: print('older')")
     book.add_chapter("loads", code=":load: ../loaded.py")
     book.add_chapter("declares", code="import subprocess\nsubprocess.getoutput('cat ../a.dat')")
     book.edit("book/declares.md", "# declares", "---\ndepends_on: [../*.dat]\n---\n# declares")
     for word in ("older", "newer"):
         outside.write_text(word)
         (folder / word).touch()
-        for file in ("worker.py", "loaded.py", "a.dat", "book/_included.txt"):
+        for file in (
+            "worker.py",
+            f"src/{word}.py",
+            "log.txt",
+            "loaded.py",
+            "a.dat",
+            "book/_included.txt",
+        ):
             (book.root / file).write_text(f"print('{word}')")
-        assert set(book.ran()) == {"opens", "lists", "starts", "loads", "declares"}
-        for page in ("lists", "starts", "loads", "declares", "blocks"):
-            assert word in book.text(page)
+        printing = {"lists", "starts", "appends", "tries", "loads", "declares"}
+        assert set(book.ran()) == {"opens", *printing}
+        for page in (*printing, "blocks"):
+            assert word in book.text(page)[-20 if page != "blocks" else 0 :]
 
 
 def test_stray_files_and_those_that_a_cell_saves_rerun_nothing(book):
     saves = "from pathlib import Path\nimport tempfile, time\n"
     saves += "Path('saved.txt').write_text(str(time.time()))\nPath('saved.txt').read_text()\n"
     saves += "with tempfile.TemporaryDirectory() as name:\n    Path(name, 'a').touch()"
+    saves += (
+        "\nimport sqlite3\nsqlite3.connect('a.db').execute('create table t(x)').connection.close()"
+    )
     book.add_chapter("saves", code=saves)
     assert set(book.ran()) == {"saves"}
     for stray in ("lines.md.bak", "notes.txt", "saved.txt"):
         (book.root / "book" / stray).write_text("stray")
     assert book.ran() == {}
+
+
+def test_a_page_follows_what_it_shows_of_another(book):
+    book.add_chapter(
+        "giver",
+        "```{exercise} Older\n:label: ex-far\nAsk.\n```",
+        "from myst_nb import glue\nglue('k', 41)",
+    )
+    book.add_chapter("taker", "It is {glue}`giver.md::k`.\n\n```{solution} ex-far\nSo.\n```")
+    book.make("html")
+    book.edit("book/giver.md", "Older", "Newer")
+    book.make("html")
+    assert "Newer" in (book.html / "taker.html").read_text()
+    book.edit("book/giver.md", "41", "42")
+    book.make("html")
+    assert "It is 42." in book.text("taker")
 
 
 def test_a_damaged_cache_is_rebuilt(book):

@@ -1,9 +1,12 @@
+import base64
 import random
 import re
 
+import nbformat
 import pymupdf
 import pypandoc
 import pytest
+from PIL import Image
 
 from bookkit.pdf.equations import after_pandoc, before_pandoc
 
@@ -108,6 +111,76 @@ def test_each_kind_of_content_reaches_the_site_and_the_pdf(built):
         assert "Table A.1" in text
 
 
+AWKWARD = r"""See *scikit-learn*.org, twice[^n] noted[^n], and ![a dot](dot.png) in line.
+
+[^n]: The note.
+
+```{image} dot.png
+:width: 3000px
+```
+
+```{glossary}
+alpha
+beta
+  Both of them.
+```
+
+$$ a &= b % a comment \\
+\\ c &= {\rm d} \; \mbox{if} \tag{7} $$
+
+```{math}
+e = ||x|| + \left. \frac{a}{b} \right|_0
+
+f = \sum_{\substack{i \\ j}} 2|x|
+```
+
+:::{card} Title
+Card head
+^^^
+Card body
+:::
+
+| a |
+| --- |
+| one<br>two |
+"""
+
+
+def test_less_common_content_reaches_each_format(book):
+    Image.new("RGB", (60, 200), "red").save(book.root / "book/dot.png")
+    book.add_chapter("awkward", AWKWARD, "!echo from a shell")
+    book.edit("book/awkward.md", "# awkward", "---\ndate: 2024-01-01\n---\n# awkward")
+    book.edit(
+        "_toc.yml",
+        "book/awkward\n",
+        "book/awkward\n        sections:\n          - glob: book/sub*\n",
+    )
+    pasted = nbformat.v4.new_markdown_cell("# Nested\n![pasted](attachment:dot.png)")
+    data = base64.b64encode((book.root / "book/dot.png").read_bytes()).decode()
+    pasted.attachments = {"dot.png": {"image/png": data}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[pasted]), book.root / "book/sub1.ipynb")
+    book.make("pdf")
+    pdf, text = book.pdf(), book.pdf_text()
+    for words in (
+        "scikit-learn.org",
+        "alpha, beta",
+        "(7)",
+        "Card head",
+        "from a shell from a shell",
+    ):
+        assert words in text
+    assert not re.search(r"\(page \d+\) ?[,)] ?(\d|The note)", text)
+    assert (3, "3.1 Nested") in [(level, title) for level, title, _ in pdf.get_toc()]
+    boxes = [image["bbox"] for page in pdf for image in page.get_image_info()]
+    assert len(boxes) == 3
+    assert all(left > 66 and right < 475 and foot < FOOT + 1 for left, _, right, foot in boxes)
+    assert (book.html / "awkward.html").read_text().count("<mtr") == 6
+    notebook = (book.html / "files/awkward/awkward.ipynb").read_text()
+    assert "two" in notebook
+    assert "[TABLE]" not in notebook
+    assert "{#" not in (book.html / "files/blocks/blocks.ipynb").read_text()
+
+
 def test_a_figure_keeps_its_width_and_takes_the_captions_typeface(built):
     page = page_with(built.pdf(), "Half as wide")
     frame = next(s for s in page.get_drawings() if s["color"] and round(255 * s["color"][2]) == 5)
@@ -174,6 +247,9 @@ def test_site_only_text_stays_out_and_a_cheat_sheet_takes_one_page(book):
     ("tex", "typst"),
     [
         (r"|x|", "abs(x)"),
+        (r"2|x|", "2abs(x)"),
+        (r"||x||", "norm(x)"),
+        (r"a\;b", "amedb"),
         (r"\|x\|^2", "norm(x)^2"),
         (r"\left\lVert x \right\rVert", "norm(x)"),
         (r"\operatorname{Var}x", 'op("Var")x'),

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pypandoc
 import typst
@@ -68,11 +69,23 @@ def _translate(edition: Edition, printed: list[str], name: str) -> str:
     page = edition.pages[name]
     command = [pypandoc.get_pandoc_path(), "--from=html", "--to=typst", "--fail-if-warnings"]
     command += [f"--lua-filter={_HERE / 'filter.lua'}", f"--variable=page={name}"]
+    command.append(f"--variable=depth={_depths(edition.toc).get(name, 0)}")
     html = prepared(name, page, edition.article(name), printed)
     done = subprocess.run(command, input=html, capture_output=True, encoding="utf-8")
     if done.returncode or done.stderr:
-        raise BuildError(f"{page.file}: the PDF cannot be set.\n{done.stderr}")
+        tex = re.search(r"Could not convert TeX math (\S+)", done.stderr)
+        place = page.place_of(tex[1].rstrip(",")) if tex else page.file
+        raise BuildError(f"{place}: the PDF cannot be set.\n{done.stderr}")
     return '#import "pages.typ": *\n' + equations.after_pandoc(done.stdout)
+
+
+def _depths(node: dict[str, Any], depth: int = 0) -> dict[str, int]:
+    """How far below a chapter each page lies in the contents."""
+    found = {node["file"]: depth} if "file" in node else {}
+    for key in ("parts", "chapters", "sections"):
+        for child in node.get(key, []):
+            found |= _depths(child, depth + ("file" in node))
+    return found
 
 
 def _main(edition: Edition, printed: list[str]) -> str:
@@ -98,6 +111,7 @@ def _main(edition: Edition, printed: list[str]) -> str:
                 "file": _file(edition, name),
                 "source": edition.pages[name].file,
                 "part": parts.get(name),
+                "nested": bool(_depths(edition.toc).get(name)),
                 "one-page": name in settings["pdf"]["one_page"],
                 "at-back": name in settings["pdf"].get("at_back", []),
             }
@@ -114,11 +128,11 @@ def _compile(folder: Path) -> bytes:
     places: dict[str, int] = {}
     while True:
         write(folder / "places.json", json.dumps(places))
+        # Under this standard, a character that no font has is an error.
+        pdf, problems = compiler.compile_with_warnings(pdf_standards="a-2b")
         if not (moved := placing.moves(json.loads(compiler.query("<mark>", field="value")))):
             break
         places |= moved
-    # Under this standard, a character that no font has is an error.
-    pdf, problems = compiler.compile_with_warnings(pdf_standards="a-2b")
     if problems:
         raise BuildError("\n".join(["The PDF cannot be set.", *(p.diagnostic for p in problems)]))
     return pdf  # type: ignore[return-value]

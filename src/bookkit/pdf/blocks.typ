@@ -31,9 +31,11 @@
 }
 
 #let picture(path, alt, width, height, title) = layout(room => {
-  let natural = if height == auto { calc.min(room.width, measure(image(path)).width) } else { auto }
+  let asked = if type(width) == ratio { width * room.width } else if width != auto { width.to-absolute() } else { measure(image(path, height: height)).width }
   if title != none { block(above: 0.8em, below: 0.4em, strong-sans(0.84em, grey, title)) }
-  align(center, image(path, alt: alt, width: if width == auto { natural } else { width }, height: height, fit: "contain"))
+  let wide = calc.min(room.width, asked)
+  let tall = wide * (measure(image(path)).height / measure(image(path)).width)
+  align(center, image(path, alt: alt, width: wide * (7in / calc.max(7in, tall))))
 })
 
 #let caption(body) = {

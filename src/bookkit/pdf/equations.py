@@ -7,17 +7,22 @@ _TERM = r"(?:[\w\s+^-]|\\[A-Za-z]|\([^()|]*\)|\{[^{}|]*\})+"
 # Bars and named operators pass through pandoc as marked text.
 _BEFORE = {
     r"\\[bB]igg?[lr]?(?![A-Za-z])": "",
-    r"\\(?:left|right)\s*(\||\\\||\\[lr][vV]ert)": r"\1",
+    r"(?s)\\begin\{subarray\}\{.\}(.*?)\\end\{subarray\}": r"\\substack{\1}",
+    r"(?<!\\)\\!": "",
+    r"(?<!\\)\\;": r"\\:",
+    r"(?s)\\left\.(.*?)\\right\|": r"\\text{@lr(}{\1}\\vert\\text{@)}",
+    r"\\(?:left|right)\s*(\\\||\\[lr][vV]ert)": r"\1",
+    r"(?<![\\|])\|\|": r"\\|",
     r"(?s)(?:\\lVert|\\\|)(.*?)(?:\\rVert|\\\|)": r"\\text{@norm(}\1\\text{@)}",
     r"(?s)\\lvert(.*?)\\rvert": r"\\text{@abs(}\1\\text{@)}",
     # Two plain bars pair up only round a simple term, so `P(a | b)` and `{c|c|c}` keep theirs.
-    rf"(?<![\w}}])\|({_TERM})\|": r"\\text{@abs(}\1\\text{@)}",
+    rf"(?<![A-Za-z}}])\|({_TERM})(?<!\\right)\|": r"\\text{@abs(}\1\\text{@)}",
     r"\\operatorname\*?\{arg\\,(min|max)\}|\\arg\s*\\(min|max)": r"\\text{@*arg \1\2}",
     r"\\operatorname(\*?)\{([\w ]*)\}": r"\\text{@\1\2}",
     r"\{,\}": r"\\text{@,}",
 }
 _AFTER = {
-    r'upright\("@(norm\(|abs\(|\))"\)': r"\1",
+    r'upright\("@(norm\(|abs\(|lr\(|\))"\)': r"\1",
     r'upright\("@,"\)': r'class("normal", \\,)',
     r'upright\("@\*([^"]*)"\)': r'op("\1", limits: #true)',
     r'upright\("@([^"]*)"\)': r'op("\1")',

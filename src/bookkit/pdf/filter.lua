@@ -3,10 +3,11 @@
 
 local List, stringify, quoted = pandoc.List, pandoc.utils.stringify, pandoc.json.encode
 local page, notes, solutions = tostring(PANDOC_WRITER_OPTIONS.variables.page), {}, List()
+local depth = tonumber(tostring(PANDOC_WRITER_OPTIONS.variables.depth)) -- 0 for a chapter
 
 local function typst(content)
   if not content then return "none" end
-  local text = pandoc.write(pandoc.Pandoc(content), "typst-smart", { wrap_text = "none" })
+  local text = pandoc.write(pandoc.Pandoc(content), "typst-smart", { wrap_text = "wrap-none" })
   return "[" .. text:gsub("\n+$", "") .. "]"
 end
 local function block(...) return pandoc.RawBlock("typst", string.format(...)) end
@@ -27,6 +28,9 @@ end
 local function Image(image)
   local style, title = image.attributes.style, is(image, "still") and quoted(image.title) or "none"
   local size = length(style, "width") .. ", " .. length(style, "height")
+  if is(image, "in-line") then
+    return inline("#box(image(%s, alt: %s, height: 1em), baseline: 15%%)", quoted(image.src), quoted(stringify(image.caption)))
+  end
   return inline("#picture(%s, %s, %s, %s)", quoted(image.src), quoted(stringify(image.caption)), size, title)
 end
 
@@ -39,6 +43,11 @@ local function Link(link)
   end
   -- On paper, a thing is found by its number or else by its page.
   return inline("#refer(%s, %s)%s", quoted(place), not is(link, "numbered"), typst(link.content))
+end
+
+-- After a call, Typst would take ".org" for a field.
+local function Str(word)
+  if word.text:match("^%.[%a_\128-\255]") then return { pandoc.RawInline("typst", "\\."), pandoc.Str(word.text:sub(2)) } end
 end
 
 local function Span(span)
@@ -59,13 +68,13 @@ local function Header(header)
   local title = header.content:walk({ Span = function(span) number = stringify(span):gsub("%s", ""); return {} end })
   local anchors = title:filter(function(it) return it.t == "RawInline" and it.text:match("^#anchor") end)
   title = title:filter(function(it) return not anchors:includes(it) end)
-  return block("#title-at(%d, %s, %s)%s", header.level, quoted(number), typst(anchors), typst(title))
+  return block("#title-at(%d, %s, %s)%s", header.level + depth, quoted(number), typst(anchors), typst(title))
 end
 
 -- Counts the lines of each piece of a listing that stays on one page. A piece is a statement, or
 -- some whole statements of a long function or class.
 local function listing(call, language, text)
-  local sizes, depth, quotes, open = List(), 0, 0, false
+  local sizes, brackets, quotes, open = List(), 0, 0, false
   text = text:gsub("%s+$", "")
   for line in (text .. "\n"):gmatch("(.-)\n") do
     local short = call == "listing" and (sizes[#sizes] or 0) < 12
@@ -73,10 +82,16 @@ local function listing(call, language, text)
     sizes[#sizes] = sizes[#sizes] + 1
     quotes = quotes + select(2, line:gsub('"""', ""))
     local bare = line:gsub('%b""', ""):gsub("%b''", ""):gsub("%s*#.*", "")
-    depth = depth + select(2, bare:gsub("[%(%[{]", "")) - select(2, bare:gsub("[%)%]}]", ""))
-    open = call == "listing" and (depth > 0 or quotes % 2 == 1 or bare:match("[:\\]$") or line:match("^%s*[#@]"))
+    brackets = brackets + select(2, bare:gsub("[%(%[{]", "")) - select(2, bare:gsub("[%)%]}]", ""))
+    open = call == "listing" and (brackets > 0 or quotes % 2 == 1 or bare:match("[:\\]$") or line:match("^%s*[#@]"))
   end
   return block("#%s(%s, %s, (%s,))", call, quoted(language), quoted(text), table.concat(sizes, ", "))
+end
+
+local function DefinitionList(list)
+  local one_line = { LineBreak = function() return pandoc.Str(", ") end, SoftBreak = function() return pandoc.Space() end }
+  list.content = list.content:map(function(item) return { item[1]:walk(one_line), item[2] } end)
+  return list
 end
 
 local function Table(data)
@@ -198,5 +213,6 @@ end
 return {
   { Div = function(div) if is(div, "footnote") then notes["place:" .. div.attributes.place] = div.content; return {} end end },
   { Link = function(link) if is(link, "footnote-reference") then return pandoc.Note(notes[link.target]) end end },
-  { Image = Image, Link = Link, Span = Span, Header = Header, Table = Table, Div = Div, Pandoc = Pandoc },
+  { Str = Str, Image = Image, Link = Link, Span = Span },
+  { Header = Header, DefinitionList = DefinitionList, Table = Table, Div = Div, Pandoc = Pandoc },
 }

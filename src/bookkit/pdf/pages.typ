@@ -182,7 +182,7 @@
     (..entry, body: body, solutions: solutions)
   })
   let set-page(entry) = {
-    pagebreak(weak: true)
+    if not entry.nested { pagebreak(weak: true) }
     if entry.one-page { one-page(entry.source, entry.body) } else { entry.body }
   }
   for entry in pages {

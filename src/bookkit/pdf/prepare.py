@@ -11,8 +11,8 @@ from bookkit.page import Page
 from bookkit.pdf import equations
 
 _SCREEN_ONLY = """.headerlink, .on-dark, .plate-tools, .cell details:has(.cell_input), .site-only,
-    .toctree-wrapper, .footnote > .label, hr.footnotes, .sd-stretched-link, .sd-tab-set > input,
-    summary.untitled, .cell summary, colgroup, source, style, svg"""
+    .toctree-wrapper, .footnote > :is(.label, .backrefs), hr.footnotes, .sd-stretched-link,
+    .sd-tab-set > input, summary.untitled, .cell summary, colgroup, source, style, svg"""
 _MARKS = {
     "strong a": "defines",
     ".text_html p": "remark",
@@ -25,8 +25,14 @@ def prepared(name: str, page: Page, body: BeautifulSoup, printed: list[str]) -> 
     """`printed` names the pages that are in the PDF."""
     for tag in body.select(_SCREEN_ONLY):
         tag.extract()
-    for link in body.select("a.api, a.image-reference"):
+    for link in body.select("a.api, a:has(> img):not([href*='://'])"):
         link.unwrap()
+    for figure in body.select("figure[style]"):  # its :figwidth:
+        for image in figure.select("img:not([style])"):
+            image["style"] = figure["style"]
+    for image in body.select("p > img"):
+        if image.find_parents("p")[0].get_text(strip=True):
+            image["class"] = "in-line"
     for plate in body.select("[data-explorer]"):
         _show_stills(body, plate)
     for tag in body.select("img, [href], [data-exercise]"):

@@ -34,15 +34,26 @@ def recipe(book: Book, page: Page) -> Recipe:
     }
 
 
+def patterns(page: Page) -> list[str]:
+    """What a page lists under `depends_on`, as patterns from the book folder."""
+    listed = page.notebook.metadata.get("depends_on") or []
+    return list(map(str, listed)) if isinstance(listed, list) else [str(listed)]
+
+
 def declared(book: Book, page: Page) -> Inputs:
-    """The files that a page lists under `depends_on`, as patterns from the book folder."""
-    patterns = page.notebook.metadata.get("depends_on", [])
     found: list[str] = []
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+    for pattern in patterns(page):
         if not (matches := glob.glob(pattern, root_dir=book.source, recursive=True)):  # noqa: PTH207
             raise BuildError(f"{page.file}: no file matches {pattern!r}, under depends_on")
         found += matches
     return fingerprints(book.root, (book.source / name for name in found))
+
+
+def named(book: Book, page: Page) -> list[str]:
+    """The files that a page names, and the folders in which a new one could match."""
+    wanted = [part for pattern in patterns(page) for part in (pattern, str(Path(pattern).parent))]
+    found = (glob.glob(part, root_dir=book.source, recursive=True) for part in wanted)  # noqa: PTH207
+    return [*page.loaded, *(f"book/{name}" for names in found for name in names)]
 
 
 class Runs:

@@ -68,7 +68,7 @@ class Kernel:
     def run(self) -> list[list[NotebookNode]]:
         """Each code cell's outputs."""
         notebook = self._page.blank()
-        timeout = self._book.settings["execute"]["timeout"]
+        timeout = self._book.settings.get("execute", {}).get("timeout", 30)
         notebook.cells.append(new_code_cell("__import__('bookkit.run.prelude');"))
         client = NotebookClient(
             notebook,
@@ -88,8 +88,8 @@ class Kernel:
                     raise BuildError("stopped")
                 try:
                     cell = client.execute_cell(notebook.cells[index], index)
-                except CellExecutionError:
-                    raise self._traceback(notebook, index) from None
+                except CellExecutionError as error:
+                    raise self._traceback(notebook, index, error.evalue) from None
                 except CellTimeoutError:
                     cause = f"The cell ran past the timeout of {timeout} s that _config.yml sets."
                     raise self._fault(index, 1, cause) from None
@@ -117,11 +117,11 @@ class Kernel:
         cause = textwrap.indent(cause.strip("\n").replace(f"{self._book.root}/", ""), "    ")
         return BuildError(f"{self._page.place_in_cell(index, line)}:\n{cause}")
 
-    def _traceback(self, notebook: NotebookNode, index: int) -> BuildError:
+    def _traceback(self, notebook: NotebookNode, index: int, cause: str) -> BuildError:
         """The error under its line in the chapter, without the body of `claim`."""
         cells = {notebook.cells[i].get("execution_count"): i for i in self._page.code}
-        error = next(out for out in notebook.cells[index].outputs if out.output_type == "error")
-        frames = [re.sub(r"\x1b\[[\d;]*m", "", frame).rstrip() for frame in error.traceback]
+        shown = [line for out in notebook.cells[index].outputs for line in out.get("traceback", [])]
+        frames = [re.sub(r"\x1b\[[\d;]*m", "", frame).rstrip() for frame in shown or [cause]]
         text = "\n".join(frame for frame in frames if "bookkit/authoring.py" not in frame)
         first = _FRAME.search(text)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bookkit.files import changed
 from bookkit.page import BuildError
 from bookkit.project import Book
-from bookkit.run.cache import Inputs, Recipe, Runs, declared, recipe
+from bookkit.run.cache import Inputs, Recipe, Runs, named, recipe
 
 if TYPE_CHECKING:
     from bookkit.run.kernel import Kernel
@@ -36,16 +36,17 @@ class Schedule:
         self.running: dict[str, _Attempt] = {}
         self._failed: dict[str, _Attempt] = {}
         self._used: dict[str, Inputs] = {}
+        self._named: list[str] = []
 
     def inputs(self) -> set[str]:
         """Every file that a chapter is known to read."""
         reading = [attempt.kernel.inputs() for attempt in self.running.values()]
-        return {name for inputs in [*self._used.values(), *reading] for name in inputs}
+        return {name for inputs in [self._named, *self._used.values(), *reading] for name in inputs}
 
     def outputs(self, book: Book, pause: Callable[[], None] = lambda: None) -> dict[str, Path]:
         """Each chapter's file of outputs. `pause` is called while any runs, and may raise."""
+        self._named = [file for page in book.pages.values() for file in named(book, page)]
         recipes = {name: recipe(book, page) for name, page in book.pages.items() if page.code}
-        self._used[""] = {file: None for page in book.pages.values() for file in page.loaded}
         self._drop_outdated(book, recipes)
         found: dict[str, Path] = {}
         due = [name for name in recipes if not self._look_up(book, name, recipes[name], found)]
@@ -73,8 +74,7 @@ class Schedule:
 
     def _look_up(self, book: Book, name: str, wanted: Recipe, found: dict[str, Path]) -> bool:
         if kept := Runs(book, name).find(wanted):
-            found[name], inputs = kept
-            self._used[name] = inputs | declared(book, book.pages[name])
+            found[name], self._used[name] = kept
         return bool(kept)
 
     def _order(self, book: Book, name: str) -> tuple[float, int]:
@@ -94,7 +94,7 @@ class Schedule:
         attempt = self.running.pop(name)
         attempt.inputs, seconds = attempt.kernel.inputs(), time.monotonic() - attempt.started
         attempt.kernel.close()
-        self._used[name] = attempt.inputs | declared(book, book.pages[name])
+        self._used[name] = attempt.inputs
         if isinstance(attempt.future.exception(), BuildError):
             self._failed[name] = attempt
             return f"FAILED {name}"

@@ -13,46 +13,67 @@ from bookkit.files import fingerprint
 
 # Importing and completing list every folder on the path, which no output depends on.
 _SEARCHERS = ("importlib", "_frozen_importlib", "pkgutil", "IPython")
-_WRITING = os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def start() -> None:
-    log, work = Path(os.environ["BOOK_LOG"]), os.environ["BOOK_WORK"]
-    # The lock file stands for the installed packages.
-    installed = [str(Path(os.__file__).parent), *site.getsitepackages()]
-    ignored = (*(f"{p}/" for p in [*installed, log.parent, work]), "/proc/", "/sys/", "/dev/")
-    seen: set[tuple[str, bool]] = set()
-    busy = threading.local()
+class _Log:
+    def __init__(self, path: Path, work: str) -> None:
+        # The lock file stands for the installed packages.
+        installed = [
+            Path(os.__file__).parent,
+            *site.getsitepackages(),
+            Path(__file__).with_name("startup"),
+        ]
+        system = ["/proc", "/sys", "/dev"]
+        self._ignored = tuple(f"{folder}/" for folder in [*installed, *system, path.parent, work])
+        self._path, self._busy = path, threading.local()
+        self._seen: set[tuple[str, bool]] = set()
 
-    def note(event: str, args: tuple[Any, ...]) -> None:
+    def audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "open":
-            name, writes = args[0], bool(args[2] & _WRITING)
-        elif event in ("os.listdir", "os.scandir", "sqlite3.connect"):
-            if sys._getframe(1).f_globals.get("__name__", "").startswith(_SEARCHERS):
-                return
-            name, writes = args[0] or ".", False
-        elif event == "os.rename" or (event == "os.mkdir" and not os.path.lexists(args[0])):
-            name, writes = args[event == "os.rename"], True
-        else:
-            return
-        if isinstance(name, int) or getattr(busy, "now", False):
+            if not args[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                self._note(args[0])
+            if args[2] & (os.O_WRONLY | os.O_RDWR):
+                self._note(args[0], writes=True)
+        elif event == "sqlite3.connect":
+            self._note(args[0])
+            self._note(args[0], writes=True)
+        elif event in ("os.listdir", "os.scandir"):
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith(_SEARCHERS):
+                self._note(args[0] or ".")
+        elif event == "os.rename":
+            self._note(args[1], writes=True)
+        elif event == "os.mkdir" and not os.path.lexists(args[0]):
+            self._note(args[0], writes=True)
+
+    def find_spec(self, name: str, folders: list[str] | None, target: object = None) -> None:
+        """Python asks this last, so the module is missing, and its coming would be a change."""
+        for folder in folders or sys.path:
+            for ending in (".py", "/__init__.py"):
+                self._note(f"{folder or '.'}/{name.rpartition('.')[2]}{ending}")
+
+    def _note(self, name: Any, writes: bool = False) -> None:
+        if isinstance(name, int) or getattr(self._busy, "now", False):
             return
         name = os.fsdecode(name)
         if "__pycache__" in name and name.endswith(f".{sys.implementation.cache_tag}.pyc"):
             name = source_from_cache(name)
         path = os.path.abspath(name)  # noqa: PTH100, since a link must not be followed
-        if f"{path}/".startswith(ignored) or (path, writes) in seen:
+        if f"{path}/".startswith(self._ignored) or (path, writes) in self._seen:
             return
-        seen.add((path, writes))
-        busy.now = True
+        self._seen.add((path, writes))
+        self._busy.now = True
         try:
-            entry = [path, os.path.isabs(name), writes, None if writes else fingerprint(path)]  # noqa: PTH117
-            with log.open("a") as file:
+            entry = [path, Path(name).is_absolute(), writes, None if writes else fingerprint(path)]
+            with self._path.open("a") as file:
                 file.write(json.dumps(entry) + "\n")
         finally:
-            busy.now = False
+            self._busy.now = False
 
-    sys.addaudithook(note)
+
+def start() -> None:
+    log = _Log(Path(os.environ["BOOK_LOG"]), os.environ["BOOK_WORK"])
+    sys.addaudithook(log.audit)
+    sys.meta_path.append(log)  # type: ignore[arg-type]
 
 
 def inputs(log: Path, root: Path) -> dict[str, str | None]:
