@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from biasvar.table.options import BOOSTERS, CHOICES, MODELS, Options
 if TYPE_CHECKING:
     from biasvar.diagnosis import Diagnosis
     from biasvar.table.dataset import Table
+    from biasvar.table.layout import Grid
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 LOSSES = ("squared", "half_squared", "absolute", "poisson", "zero_one", "balanced", "log", "brier")
@@ -30,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _diagnose(_parser().parse_args(argv))
+        args = _parser().parse_args(argv)
+        args.run(args)
     except InputError as error:
         print("biasvar:", " ".join(str(error).split()), file=sys.stderr)
         return BAD_INPUT
@@ -45,14 +48,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _diagnose(args: argparse.Namespace) -> None:
     from biasvar.table.files import file_name
-    from biasvar.table.layout import read_grid
 
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     if args.report:
         _check_destination(args.report, args.file)
     if sys.stderr.isatty():
         print(f"Reading {file_name(args.file)}", file=sys.stderr)
-    grid = read_grid(args.file, options)
+    grid = _dataset_grid(args, options)
 
     from biasvar import report
     from biasvar.table.dataset import make_table
@@ -68,9 +70,28 @@ def _diagnose(args: argparse.Namespace) -> None:
     if args.report:
         title = f"Predicting {table.target} in {file_name(Path(args.file.name))}"
         _write_whole(args.report, report.to_html(diagnosis, title, table.decisions))
-    print(report.to_json(diagnosis, table) if args.json else diagnosis, flush=True)
-    if args.report and not args.json:
-        print(f"\nThe report is in {args.report}", flush=True)
+    _show(report.to_json(diagnosis, table) if args.json else diagnosis, args)
+
+
+def _dataset_grid(args: argparse.Namespace, options: Options) -> Grid:
+    """The file's table, unless it is a training log, which has a command of its own."""
+    from biasvar.history.forms import holds_log, is_log
+    from biasvar.table.layout import read_grid
+
+    pointer = InputError(
+        f"This looks like a training log, not a dataset: run `biasvar history {args.file}`."
+    )
+    try:
+        if args.target is None:
+            raise InputError("Name the column to predict with --target.")
+        grid = read_grid(args.file, options)
+    except InputError:
+        if holds_log(args.file, options):
+            raise pointer from None
+        raise
+    if is_log(grid.columns):
+        raise pointer
+    return grid
 
 
 def _diagnosis(table: Table, args: argparse.Namespace) -> Diagnosis:
@@ -96,6 +117,33 @@ def _diagnosis(table: Table, args: argparse.Namespace) -> Diagnosis:
         return diagnosis
     flag = f"To use the whole file and not a sample, pass --max-rows {table.available}."
     return replace(diagnosis, advice=f"{diagnosis.advice} {flag}")
+
+
+def _history(args: argparse.Namespace) -> None:
+    if args.report:
+        _check_destination(args.report, args.file)
+
+    from biasvar.history.files import read_file
+    from biasvar.history.procedure import diagnose_history
+    from biasvar.table.files import file_name
+
+    reading = ("sheet", "header", "separator", "encoding", "decimal", "missing")
+    log = read_file(args.file, **{name: getattr(args, name) for name in reading})
+    found = diagnose_history(
+        log, train=args.train, validation=args.validation, target_error=args.target_error
+    )
+    if args.report:
+        from biasvar.report import history_html
+
+        title = f"The run in {file_name(Path(args.file.name))}"
+        _write_whole(args.report, history_html(found, title))
+    _show(json.dumps(found.to_dict(), indent=2) if args.json else found, args)
+
+
+def _show(result: object, args: argparse.Namespace) -> None:
+    print(result, flush=True)
+    if args.report and not args.json:
+        print(f"\nThe report is in {args.report}", flush=True)
 
 
 def _check_destination(report: Path, source: Path) -> None:
@@ -142,18 +190,26 @@ def _jobs(text: str) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="biasvar", description="Find out what to try next on your own table.")
     parser.add_argument("--version", action="version", version=f"biasvar {version('biasvar')}")
-    command = parser.add_subparsers(required=True, dest="command").add_parser(
+    commands = parser.add_subparsers(required=True, dest="command")
+    _add_diagnose(commands)
+    _add_history(commands)
+    return parser
+
+
+def _add_diagnose(commands: argparse._SubParsersAction) -> None:
+    command = commands.add_parser(
         "diagnose",
         help="diagnose a model on a table",
         usage="biasvar diagnose FILE --target COLUMN [options]",
         description="Fit a model to a table, say whether it suffers from bias or variance, "
         "try the remedies, and forecast what more examples would bring.",
     )
+    command.set_defaults(run=_diagnose)
     formats = "CSV or TSV, also compressed; a workbook; Parquet; or - for standard input"
     command.add_argument("file", type=Path, metavar="FILE", help=formats)
 
     add = command.add_argument_group("the problem").add_argument
-    add("--target", required=True, metavar="COLUMN", help="what to predict; 1, 2, ... if no header")
+    add("--target", metavar="COLUMN", help="what to predict; 1, 2, ... if no header")
     add("--task", choices=CHOICES["task"], help="default: as the target suggests")
     models = ", ".join([*MODELS, *BOOSTERS]) + ", 'sklearn.svm.SVR(C=10)' or models.py:name"
     add("--model", default="linear", metavar="NAME", help=models)
@@ -180,15 +236,41 @@ def _parser() -> argparse.ArgumentParser:
     ]:
         add(flag, action="append", default=[], metavar=metavar, help=effect)
 
-    add = command.add_argument_group("the file (default: as the file suggests)").add_argument
+    add = _add_file_and_output(command).add_argument
+    add("--dates", choices=CHOICES["dates"], help="how to read 01/02/2024")
+
+
+def _add_history(commands: argparse._SubParsersAction) -> None:
+    command = commands.add_parser(
+        "history",
+        help="diagnose a training run from its log",
+        usage="biasvar history FILE [options]",
+        description="Say what the log of one training run shows, which epoch to keep, "
+        "and what to try next.",
+    )
+    command.set_defaults(run=_history)
+    formats = "a table, JSON, or what XGBoost or LightGBM printed; or - for standard input"
+    command.add_argument("file", type=Path, metavar="FILE", help=formats)
+
+    add = command.add_argument_group("the log").add_argument
+    add("--train", metavar="COLUMN", help="default: the one that goes with --validation")
+    add("--validation", metavar="COLUMN", help="the metric to judge; default: a loss")
+    add("--target-error", type=_amount, metavar="X", help="an error that would do")
+    add("--missing", action="append", default=[], metavar="TEXT", help="marks a value not logged")
+    _add_file_and_output(command)
+
+
+def _add_file_and_output(command: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """Add the flags that both commands take, and return the group about the file."""
+    file = command.add_argument_group("the file (default: as the file suggests)")
+    add = file.add_argument
     add("--sheet", metavar="NAME", help="the workbook's sheet")
     add("--header", type=int, metavar="LINE", help="the line of column names; 0 for none")
     add("--separator", metavar="CHAR", help="a character, tab or space")
     add("--encoding", metavar="NAME", help="such as cp1250 or mac_roman")
     add("--decimal", choices=CHOICES["decimal"], help="the decimal mark")
-    add("--dates", choices=CHOICES["dates"], help="how to read 01/02/2024")
 
     add = command.add_argument_group("the output").add_argument
     add("--report", type=Path, metavar="FILE", help="also write a self-contained HTML report")
     add("--json", action="store_true", help="print one JSON object in place of the text")
-    return parser
+    return file

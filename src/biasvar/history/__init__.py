@@ -1,5 +1,5 @@
 """From the log of one training run to what it shows.
 
-`reading` and `files` bring any log into one table, `names` says what each column holds,
+`forms`, `files` and `reading` bring any log into one table, `names` says what each column holds,
 `metrics` pairs training with validation, `verdict` judges a pair, and `procedure` joins them.
 """

@@ -11,14 +11,13 @@ import pandas as pd
 
 from biasvar._engine.dates import is_date
 from biasvar._errors import InputError
+from biasvar.history.forms import JSON_START, PRINTED_ROUND, as_text
 from biasvar.history.reading import Log, from_table, read_log
 from biasvar.table.columns import Columns
 from biasvar.table.files import file_name, read_bytes
 from biasvar.table.layout import Grid, read_grid
 from biasvar.table.options import Options
 
-JSON_START = re.compile(r'\s*\[?\s*\{\s*["}]')
-PRINTED_ROUND = re.compile(r"^\[(\d+)\]\s+(\S.*:.*)$", re.MULTILINE)
 PRINTED_VALUE = re.compile(r"(\S[^\t:]*): ?(-?(?:\d[\d.]*(?:e[-+]?\d+)?|nan|inf))")
 REPEATED_BEST = re.compile(r"[Bb]est iteration is:\s+.*")  # LightGBM ends with that round again
 INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
@@ -27,7 +26,7 @@ INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 def read_file(path: Path, **reading: Any) -> Log:
     """The log in a file. The keywords are those of `Options` that say how to read a table."""
     data = read_bytes(path)
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = as_text(data)
     if JSON_START.match(text):
         return read_log(_json(text, file_name(path)))
     if rounds := PRINTED_ROUND.findall(REPEATED_BEST.sub("", text)):

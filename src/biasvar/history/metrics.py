@@ -54,9 +54,9 @@ def metrics_of(log: Log, train: str | None = None, validation: str | None = None
     # Of two columns for one thing, the better comes first: by epoch, and then the fuller.
     order = sorted(names, key=lambda n: (names[n].per_step, table[n].count() < 2))
     names = {name: names[name] for name in order}
-    trains = _meant(train, table, names) if train is not None else None
+    trains = _meant(train, table, names, ("train", None)) if train is not None else None
     if validation is not None:
-        held = _meant(validation, table, names)
+        held = _meant(validation, table, names, ("validation", "test"))
     else:
         held = [n for n in names if names[n].role == "validation" and n not in (trains or ())]
         held = held or [n for n in names if names[n].role == "test" and n not in (trains or ())]
@@ -88,13 +88,17 @@ def metrics_of(log: Log, train: str | None = None, validation: str | None = None
     return [_metric(table, *pair, guessed=train is None) for pair in sorted(pairs, key=rank)]
 
 
-def _meant(given: str, table: pd.DataFrame, names: dict[str, Name]) -> list[str]:
-    """The column with this name, or else those of the dataset or the metric with this name."""
-    if given in table:
-        return [given]
+def _meant(
+    given: str, table: pd.DataFrame, names: dict[str, Name], roles: tuple[str | None, ...]
+) -> list[str]:
+    """The columns meant by a name, or part of one. For validation, "loss" means "val_loss"."""
     wanted = set(words(given))
-    if wanted and (found := [name for name in names if wanted <= set(words(name))]):
-        return found
+    found = [name for name in names if wanted and wanted <= set(words(name))]
+    fitting = [name for name in found if names[name].role in roles]
+    if given in table and (given in fitting or parse(given).role or not fitting):
+        return [given]
+    if found:
+        return sorted(fitting or found, key=lambda name: len(parse(name).metric.split()))
     raise InputError(f"The log has no numbers named {given!r}, only {listed([*table], 20)}.")
 
 

@@ -1,7 +1,7 @@
 """What a column of a log holds, as its name says."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 ROLES = {
@@ -70,13 +70,3 @@ def measures(names: Collection[str]) -> dict[str, Name]:
     counting = clocks(names).values()
     parsed = {name: parse(name) for name in names if name not in counting}
     return {name: p for name, p in parsed.items() if not BOOKKEEPING.search(p.metric)}
-
-
-def is_log(names: Iterable[str]) -> bool:
-    """Whether these columns are a log's and no dataset's: a validation loss, and no features."""
-    names = list(names)
-    parsed = measures(names).values()
-    held_out = {p.metric for p in parsed if p.role in ("validation", "test")}
-    others = {p.metric for p in parsed if p.role is None and not LOSS.search(p.metric)}
-    boosted = "round" in clocks(names) and any(p.role == "validation" for p in parsed)
-    return (boosted or any(map(LOSS.search, held_out))) and others <= held_out

@@ -73,19 +73,24 @@ def _doubts(metric: Metric, verdict: str, others: Sequence[Metric]) -> Iterator[
             )
     if len(metric.train) > 1 and metric.train.equals(metric.validation):
         yield "Training and validation values are equal throughout: are they the same examples?"
-    if verdict not in ("overfitting", "levelled off") or metric.best is None:
+    if verdict not in ("overfitting", "levelled off"):
         return
-    for other in others:
-        if other.best is None or other.unit != metric.unit or other.best <= metric.best:
-            continue
-        errors = finite(other.validation)
-        there = np.interp(metric.best, errors.index, errors)
-        if judge(other).verdict != "overfitting" and there - errors.min() > CLEARLY * abs(there):
-            yield (
-                f"The validation {other.display.label} went on improving, and is best at "
-                f"{wording.place(other, other.best)}. If that is what you care about, pass "
-                f"--validation {other.columns[1]}."
-            )
+    if later := [other for other in others if _outlasts(other, metric)]:
+        peaks = ", ".join(f"{m.display.label} until {wording.place(m, m.best or 0)}" for m in later)
+        yield (
+            f"Not every metric agrees. Validation went on improving in {peaks}. To judge by "
+            f"another, name it: --validation {later[0].columns[1]}."
+        )
+
+
+def _outlasts(other: Metric, metric: Metric) -> bool:
+    """Whether another metric went on to a clearly better value after this one's best."""
+    if other.best is None or metric.best is None or other.unit != metric.unit:
+        return False
+    errors = finite(other.validation)
+    there = np.interp(metric.best, errors.index, errors)
+    clearly = there - errors.min() > CLEARLY * abs(there)
+    return other.best > metric.best and clearly and judge(other).verdict != "overfitting"
 
 
 def _curve(metric: Metric) -> Curve | None:

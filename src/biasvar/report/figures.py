@@ -11,20 +11,25 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from biasvar.plot import style
+from biasvar.plot.narrow import narrow
 
 # The page defines one variable for each colour, and gives it another value in the dark.
 COLOURS = re.compile(rf"\b(fill|stroke): #({'|'.join(c[1:] for c in style.DARK)})")
 TAG = re.compile(r"<[^>]+>")
 
 
-def svg(draw: Callable[..., Any], result: Any, alt: str, height: float = 3.0) -> Markup:
+def svg(
+    draw: Callable[..., Any], result: Any, alt: str, height: float = 3.0, phone: bool = False
+) -> Markup:
     """Draw `result` in the book's style. Its labels stay text, which the browser sets."""
-    settings = {**style.RC, "svg.fonttype": "none", "svg.hashsalt": alt}
+    settings = {**style.RC, "svg.fonttype": "none", "svg.hashsalt": f"{alt} {phone}"}
     drawing = io.StringIO()
     with mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # the browser has more fonts
         figure = Figure(figsize=(style.WIDTH, height))
         draw(result, ax=figure.subplots())
+        if phone:
+            narrow(figure)
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(drawing, format="svg", metadata=metadata)
     body = drawing.getvalue().partition("<svg ")[2]

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from biasvar import plot
 from biasvar._printing import quoted
 from biasvar.diagnosis.result import Diagnosis
+from biasvar.history.result import ONE_RUN, HistoryDiagnosis
 from biasvar.plot import style
 from biasvar.report.figures import svg
 from biasvar.table.decisions import Decision, by_topic
@@ -58,19 +59,12 @@ def to_html(
     like = d.validation_error or d.constant_error
     if display.rises:  # in three digits, a score just short of 1 would show as 1
         like = max(like, 1e-4)
-    pages = Environment(
-        loader=PackageLoader("biasvar.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    pages = _pages()
     pages.filters.update(
         score=display.quote,
         quoted=partial(quoted, display),
         aligned=lambda value: _aligned(value, like=like),
         count="{:,}".format,
-        sentence=lambda text: text[:1].upper() + text[1:],
     )
     return pages.get_template("report.html").render(
         d=d,
@@ -78,8 +72,31 @@ def to_html(
         title=title,
         figures=figures,
         decisions=by_topic(decisions),
-        style=style,
     )
+
+
+def history_html(history: HistoryDiagnosis, title: str = "Training log") -> str:
+    """The report on what `diagnose_history` returned, as a self-contained HTML page."""
+    metric = history.metrics[0]
+    alt = f"The {metric.display.label} against the {metric.unit}: {history.verdict}"
+    draw = partial(svg, plot.history, history, alt)
+    page = _pages().get_template("history.html")
+    return page.render(
+        d=history, title=title, wide=draw(3.2), narrow=draw(2.8, phone=True), caveat=ONE_RUN
+    )
+
+
+def _pages() -> Environment:
+    pages = Environment(
+        loader=PackageLoader("biasvar.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+    pages.globals["style"] = style
+    return pages
 
 
 def _aligned(value: float, like: float) -> str:
