@@ -98,3 +98,45 @@ def test_files_without_a_header_match_by_position(houses, tmp_path):
     pd.testing.assert_frame_equal(table.read(test).X, table.X)
     with pytest.raises(InputError, match="needs the training file's columns"):
         bv.read_table(train, 1).read(test)
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "towns"),
+    [
+        (["town", "age"], "name,town,age\nq1,Hull,\nq2,York,3\nq3,Leeds,4\nq4,York,5", 4),
+        (["town", "age"], "town,age\nbx,3\ncx,4\nax,", 3),
+        (["town", "age"], "town,age\nbx,3\ncx,4\nNew York,", 3),
+        (["town", "age"], "town,age\nbx,3\ncx,4\nMean,5", 3),
+        (["town", "age"], "town,age\n,years\nbx,3\ncx,4\nTotal,7\nSource: our books,", 2),
+        (["town", "age"], "age\ttown\n3\tNew York\n4\tLos Angeles", 2),
+        (["town"], "town\n3+\n1\n2\n1", 4),
+    ],
+)
+def test_a_second_file_keeps_its_rows_and_no_more(save, names, text, towns):
+    frame = pd.DataFrame({"town": ["Ulm", "Mean", "3+"] * 10, "age": range(30), "y": range(30)})
+    table = bv.read_table(path := save(frame[[*names, "y"]]), "y")
+    path.write_text(text)
+    assert table.read(path).X["town"].count() == towns
+
+
+def test_a_training_file_keeps_sparse_rows_at_either_end(tmp_path):
+    rows = "".join(f"{'ab'[i % 2]},{i},{'xy'[i % 2]}\n" for i in range(30))
+    (path := tmp_path / "train.csv").write_text(f"y,age,town\nc,,Hull\n{rows}d,,\n")
+    assert bv.read_table(path, "y").y.tolist() == ["c", *"ab" * 15, "d"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "first", "second", "expected"),
+    [
+        (",", ["Ulm", "Bonn"], "x\nNew York\nLos Angeles", ["New York", "Los Angeles"]),
+        (";", ["1,5", "2,5"], "x\n3,5\n4,5", [3.5, 4.5]),
+        (";", ["1,5", "2,5"], 'id,x\n1,"3,5"\n2,"4,5"', [3.5, 4.5]),
+        (",", ["Ulm", "Bonn"], "x;y\nParis, TX;1\nRome, GA;2", ["Paris, TX", "Rome, GA"]),
+    ],
+)
+def test_the_separator_is_one_that_gives_the_columns(tmp_path, separator, first, second, expected):
+    rows = [("x", "y"), *zip(first * 15, map(str, range(30)), strict=True)]
+    (path := tmp_path / "table.csv").write_text("\n".join(map(separator.join, rows)))
+    table = bv.read_table(path, "y")
+    path.write_text(second)
+    assert table.read(path).X["x"].tolist() == expected

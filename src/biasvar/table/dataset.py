@@ -18,6 +18,7 @@ from biasvar.table.decisions import Decision, decisions_text
 from biasvar.table.layout import Grid, has_column, read_grid
 from biasvar.table.options import Options, counted, listed
 from biasvar.table.schema import Schema
+from biasvar.table.source import Precedent
 from biasvar.table.task import asked_task, check_target, choose_task
 
 MIN_EXAMPLES = 20
@@ -71,7 +72,7 @@ class Table:
         anew.
         """
         schema, options = self._schema, self._schema.options_for(flags)
-        grid = read_grid(Path(path), options, sample=False)
+        grid = read_grid(Path(path), options, sample=False, known=schema.precedent)
         schema.check(grid)
         columns = Columns(grid, options)
         X = pd.DataFrame({name: schema.read(columns, name) for name in schema.features})
@@ -181,8 +182,10 @@ def make_table(grid: Grid, options: Options) -> Table:
     X, n_classes = X.loc[y.index], y.nunique() if classify else 0
     native = own is not None and models.takes_categories(own)
     as_it_is = own is not None and (native or models.selects_columns(own))
+    texts = (column.dropna() for column in (y, *(X[n] for n in X)) if column.dtype.kind == "O")
     schema = Schema(
         options,
+        Precedent(grid.separator, list(X), frozenset().union(*texts)),
         None if grid.has_header else len(grid.columns) - (target == [*grid.columns][-1]),
         target,
         list(X),

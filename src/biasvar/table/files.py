@@ -13,7 +13,7 @@ from typing import Any
 from biasvar._errors import InputError
 from biasvar.table.options import Options, listed
 from biasvar.table.parquet import open_parquet
-from biasvar.table.source import Source
+from biasvar.table.source import Precedent, Source
 from biasvar.table.text import open_text
 from biasvar.table.workbook import open_workbook
 
@@ -44,7 +44,7 @@ def read_bytes(path: Path) -> bytes:
     return _unpacked(name, _read(name, path))
 
 
-def open_file(path: Path, options: Options, data: bytes | None = None) -> Source:
+def open_file(path: Path, options: Options, data: bytes | None, known: Precedent) -> Source:
     """Open delimited text, a workbook or Parquet. `data` is its bytes, if they are already read."""
     name = file_name(path)
     data = read_bytes(path) if data is None else data
@@ -57,7 +57,7 @@ def open_file(path: Path, options: Options, data: bytes | None = None) -> Source
     for start, kind in UNREAD.items():
         if data.startswith(start):
             raise InputError(f"Cannot read {name}, which is {kind}: save the table as CSV.")
-    return open_text(name, data, options)
+    return open_text(name, data, options, known)
 
 
 def _read(name: str, path: Path) -> bytes:

@@ -14,12 +14,14 @@ from biasvar.table.cells import folded, is_gap, is_value, number, tidy
 from biasvar.table.files import file_name, open_file
 from biasvar.table.options import Options, counted, listed
 from biasvar.table.sampling import Draw, draw
-from biasvar.table.source import Row, Source
+from biasvar.table.source import Precedent, Row, Source
 
 HEAD_ROWS = 200  # the header is sought among these
 MAX_ROWS = 20_000  # a longer table is sampled, unless the user says otherwise
 MAX_CELLS = 4_000_000  # and a very wide one sooner
 TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+NOTE = re.compile(r"^[*#†‡©]|:( |$)")  # "* estimated", "Source: our books"
+FIRST_FILE = Precedent()
 INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")  # as pandas writes none
 
 
@@ -33,6 +35,7 @@ class Grid:
     unnamed: set[str]  # the columns that stand where an index is written
     categorical: set[str]
     decimal: str | None
+    separator: str | None
     notes: list[str]
     # These four are those of the `Draw`.
     unread: int
@@ -72,13 +75,19 @@ def has_column(name: str, columns: Iterable[str]) -> bool:
     return _key(name) in map(_key, columns)
 
 
-def read_grid(path: Path, options: Options, sample: bool = True, data: bytes | None = None) -> Grid:
+def read_grid(
+    path: Path,
+    options: Options,
+    sample: bool = True,
+    data: bytes | None = None,
+    known: Precedent = FIRST_FILE,
+) -> Grid:
     """Read a file's table as text. With `sample`, only some of the rows if it is long."""
-    source = open_file(path, options, data)
+    source = open_file(path, options, data, known)
     head = _tidied(islice(source.rows, HEAD_ROWS))
     if not head:
         raise InputError(f"There is no table: {file_name(path)} is empty.")
-    header, start = (head[0], 1) if source.bare else _find_header(head, options)
+    header, start = (head[0], 1) if source.bare else _find_header(head, options, known)
     if header:
         given = _aligned(header.cells, head[start:], source)
     else:
@@ -90,7 +99,7 @@ def read_grid(path: Path, options: Options, sample: bool = True, data: bytes | N
     else:
         drawn = Draw(list(rows))
     tidied = _tidied(drawn.rows)
-    body = tidied if source.bare else _without_margins(tidied, header, len(names))
+    body = tidied if source.bare else _without_margins(tidied, header, len(names), known)
     if not body:
         raise InputError(f"There are no rows of data in {file_name(path)}.")
 
@@ -107,6 +116,7 @@ def read_grid(path: Path, options: Options, sample: bool = True, data: bytes | N
         unnamed,
         set(source.categorical),
         source.decimal,
+        source.separator,
         notes,
         drawn.unread,
         drawn.blank,
@@ -143,10 +153,12 @@ def _names(given: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def _without_margins(rows: list[Row], header: Row | None, width: int) -> list[Row]:
+def _without_margins(
+    rows: list[Row], header: Row | None, width: int, known: Precedent
+) -> list[Row]:
     # Files joined end to end repeat their header.
     body = [row for row in rows if not header or row.cells != header.cells]
-    while body and width > 1 and _is_footer(body[-1], body[:-1]):
+    while body and width > 1 and _is_footer(body[-1], body[:-1], known):
         body.pop()
     return body
 
@@ -186,7 +198,7 @@ def _columns(rows: list[Row]) -> list[tuple[str, ...]]:
     return list(zip_longest(*(row.cells for row in rows), fillvalue=""))
 
 
-def _find_header(head: list[Row], options: Options) -> tuple[Row | None, int]:
+def _find_header(head: list[Row], options: Options, known: Precedent) -> tuple[Row | None, int]:
     """The header, if there is one, and the index of the first row of data."""
     if options.header is not None:
         return _given_header(head, options.header)
@@ -205,6 +217,14 @@ def _find_header(head: list[Row], options: Options) -> tuple[Row | None, int]:
         values, words = count(row)
         return values > words
 
+    def is_units(index: int) -> bool:
+        """Whether a row is mostly words where values belong, and like no other."""
+        values, words = count(row := head[index])
+        others = sum(not is_gap(cell) for cell in row.cells) - words
+        if values or words < max(1, others) or known.labels.intersection(row.cells):
+            return False
+        return _is_new(row, _columns(head[index + 1 :]))
+
     wide = [i for i, row in enumerate(head) if len(_filled(row)) > max(1, width / 2)] or [0]
     above = takewhile(lambda i: not is_data(head[i]), wide)
     named = (i for i in wide if _names_target(head[i], options.target))
@@ -212,7 +232,7 @@ def _find_header(head: list[Row], options: Options) -> tuple[Row | None, int]:
     if worded:
         # Of the rows with words where values belong, names differ most: groups and units repeat.
         index = max(worded, key=lambda i: len(set(_filled(head[i]))))
-        units = takewhile(lambda row: not count(row)[0] and _is_new(row, lower), head[index + 1 :])
+        units = takewhile(is_units, range(index + 1, len(head)))
         return head[index], index + 1 + len(list(units))
     index = wide[0]
     if _names_columns(head[index], head[index + 1 :], options.target, all_text=not typed):
@@ -256,16 +276,32 @@ def _names_columns(row: Row, below: list[Row], target: str, all_text: bool) -> b
     return (all_text or new) if _names_target(row, target) else (all_text and new)
 
 
-def _is_footer(row: Row, above: list[Row]) -> bool:
+def _is_footer(row: Row, above: list[Row], known: Precedent) -> bool:
     """Whether the last row is a total or a footnote."""
     if not (filled := _filled(row)):
         return True
+    if filled[0] in known.labels:
+        return False
     if _adds_up(row, above):
         return True
     labels = {cell for other in above[:HEAD_ROWS] for cell in other.cells}
     if is_value(filled[0]) or filled[0] in labels:
         return False
-    return len(filled) == 1 or bool(TOTAL.fullmatch(filled[0].rstrip(": ")))
+    if TOTAL.fullmatch(filled[0].rstrip(": ")):
+        return True
+    index, full = row.cells.index(filled[0]), [r for r in above[:HEAD_ROWS] if len(_filled(r)) > 1]
+    column = [cell for other in full for cell in other.cells[index : index + 1]]
+    return len(filled) == 1 and _is_note(filled[0], column)
+
+
+def _is_note(text: str, column: list[str]) -> bool:
+    """Whether text that is alone in its row is unlike the cells above it, as prose would be."""
+    if not any(column) or is_gap(text):
+        return False
+    if _mostly_values(column):
+        return not text[0].isdigit()
+    marked = bool(NOTE.search(text)) and not any(map(NOTE.search, column))
+    return marked or len(text.split()) > 2 + max(len(cell.split()) for cell in column)
 
 
 def _adds_up(row: Row, above: list[Row]) -> bool:

@@ -10,6 +10,7 @@ from biasvar._errors import InputError
 from biasvar.table.columns import Columns, ColumnType
 from biasvar.table.layout import Grid
 from biasvar.table.options import Options
+from biasvar.table.source import Precedent
 
 FILE_FLAGS = ("sheet", "encoding", "separator", "header", "decimal", "dates")
 
@@ -19,6 +20,7 @@ class Schema:
     """The type of each column that is used, and the flags that the first file was read with."""
 
     options: Options
+    precedent: Precedent
     width: int | None  # of a file without a header, up to its last column that is not the target
     target: str
     features: list[str]
@@ -33,8 +35,8 @@ class Schema:
         if unknown := sorted(set(flags) - set(FILE_FLAGS)):
             raise TypeError(f"Another file takes only {', '.join(FILE_FLAGS)}, not {unknown[0]}.")
         header = self.options.header if self.width is None else 0
-        changes: dict[str, Any] = {"target": self.features[-1], "header": header, **flags}
-        return replace(self.options, **changes)
+        usual = replace(self.options, target=self.features[-1], header=header, separator=None)
+        return replace(usual, **flags)
 
     def check(self, grid: Grid) -> None:
         """Refuse a file whose columns, known only by position, may have moved up."""

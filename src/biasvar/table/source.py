@@ -1,4 +1,4 @@
-"""What the reader of each format returns."""
+"""What the reader of each format is told, and what it returns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,14 @@ class Row(NamedTuple):
     cells: Sequence[Any]  # text, or the values that the format stores
 
 
+class Precedent(NamedTuple):
+    """What a training file has taught, by which another file's layout is found."""
+
+    separator: str | None = None
+    names: Sequence[str] = ()  # of the features, which are positions if there is no header
+    labels: frozenset[str] = frozenset()  # a row that holds one is data
+
+
 @dataclass(frozen=True)
 class Source:
     """An open file: its rows, how it is read, and the decimal mark that such files favour."""
@@ -18,6 +26,7 @@ class Source:
     description: str
     decimal: str | None
     encoding: str | None = None
+    separator: str | None = None
     may_name_rows: bool = False  # as R does, in a first column without a heading
     shows_gaps: bool = True  # an empty cell keeps its place
     bare: bool = False  # the names are the first row, and all else is data

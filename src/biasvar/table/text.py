@@ -10,8 +10,9 @@ import chardet
 import clevercsv
 
 from biasvar._errors import InputError
+from biasvar.table.cells import folded
 from biasvar.table.options import Options
-from biasvar.table.source import Row, Source
+from biasvar.table.source import Precedent, Row, Source
 
 # What Excel and Windows write. Offered more code pages, chardet takes a lone "é" for Cyrillic.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
@@ -25,7 +26,7 @@ MARKUP = re.compile(
 ESCAPED = re.compile(r'\\(["\\])')
 
 
-def open_text(name: str, data: bytes, options: Options) -> Source:
+def open_text(name: str, data: bytes, options: Options, known: Precedent) -> Source:
     """Find the encoding, the separator and the quoting that the options leave open."""
     encoding = (
         options.encoding
@@ -46,7 +47,8 @@ def open_text(name: str, data: bytes, options: Options) -> Source:
     if markup := MARKUP.match(start):
         kind = "JSON" if markup["JSON"] else "HTML or XML"
         raise InputError(f"Cannot read {name}, which is {kind}: save the table as CSV.")
-    dialect, text = _dialect(start, options.separator), lines()
+    given = options.separator or _known_separator(start, known, options.header != 0)
+    dialect, text = _dialect(start, given), lines()
     if '\\"'.encode(encoding)[-2:] in data and not _splits(_rows(name, lines(), dialect)):
         text = (ESCAPED.sub(lambda mark: '""' if mark[1] == '"' else "\\", line) for line in text)
     separator = dialect["delimiter"]
@@ -56,6 +58,7 @@ def open_text(name: str, data: bytes, options: Options) -> Source:
         f"separated by {SEPARATORS.get(separator, repr(separator))} (--separator)",
         decimal="point" if separator in ", " else None,
         encoding=encoding,
+        separator=separator,
         # Between commas, a cell too many is likelier a decimal comma, unless R has quoted it all.
         may_name_rows=separator != "," or all(line[:1] == '"' for line in start.splitlines()),
         shows_gaps=separator != " " or not dialect["skipinitialspace"],
@@ -69,6 +72,19 @@ def _start(lines: Iterator[str]) -> str:
         if len(start) > SNIFFED_CHARACTERS:
             break
     return start.replace("\0", "")
+
+
+def _known_separator(start: str, known: Precedent, has_header: bool) -> str | None:
+    """The separator that gives the training file's columns; its own, if several do."""
+    if not has_header:
+        fits = known.separator and (known.separator in start or [*known.names] == ["1"])
+        return known.separator if fits else None
+    names, lines = {*map(folded, known.names)}, start.replace('"', "").splitlines()
+    # Any separator gives a lone column's name, and a tab is the least likely to cut its cells.
+    for separator in (known.separator or "\t", *SEPARATORS) if names else ():
+        if any(names <= {*map(folded, line.split(separator))} for line in lines):
+            return separator
+    return None
 
 
 def _dialect(start: str, given: str | None) -> dict[str, Any]:
