@@ -61,7 +61,9 @@ class _Pages(StaticFiles):
             response: Response = HTMLResponse(page + notice, 200 if found or self.notice else 404)
         else:
             response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
+        # Sphinx puts a checksum in the address of each style sheet and script.
+        lasting = path.startswith("_static") and scope["query_string"]
+        response.headers["Cache-Control"] = "max-age=86400" if lasting else "no-cache"
         return response
 
 
@@ -116,6 +118,13 @@ class _Watch:
         self._stamps |= new
         return bool(new)
 
+    def wait(self, seconds: float = float("inf")) -> bool:
+        """Wait for a save, and say if one came in time."""
+        end = time.monotonic() + seconds
+        while not (saved := self.saved()) and time.monotonic() < end:
+            time.sleep(0.02)
+        return saved
+
     def saved(self) -> bool:
         return any(stamp(path) != was for path, was in self._stamps.items())
 
@@ -145,8 +154,7 @@ def serve(book: Book, schedule: Schedule, port: int) -> None:
         _forget_library(book)
         if not watch.widen():  # else a new file may have been saved since it was read
             print(f"Watching for changes: {address}", flush=True)
-            while not watch.saved():
-                time.sleep(0.02)
+            watch.wait()
     schedule.stop()
     os.execv(sys.executable, [*sys.orig_argv, "--port", str(browser.port)])
 
@@ -173,8 +181,9 @@ def _rebuild(book: Book, schedule: Schedule, browser: Browser, watch: _Watch) ->
     with claimed(book):
         edition = Edition.of(book, schedule.outputs(book, pause))
         print(end=build_site(edition, schedule.jobs))
-        # The pages go first, since their notebooks take longer than they do.
         browser.show(changed=publish(book, edition.site, current_pdf(edition)))
-        write_notebooks(edition, schedule.jobs)
         edition.keep()
-        publish(book, edition.site, current_pdf(edition))
+        # Notebooks can wait until the browser has been served, or until after the next build.
+        if not watch.wait(1.0):
+            write_notebooks(edition, schedule.jobs)
+            publish(book, edition.site, current_pdf(edition))

@@ -76,7 +76,7 @@ def build_site(edition: Edition, jobs: int) -> str:
     remember(path, {"setup": setup, "pages": current})
     started = time.time_ns()
     try:
-        env, log = _sphinx(edition, edited, last, static, jobs)
+        env, targets, log = _sphinx(edition, edited, last, static, jobs)
     except (SphinxError, pickle.UnpicklingError, EOFError) as error:
         if not current:
             cause = getattr(error, "orig_exc", None) or error  # if an extension raised it
@@ -95,15 +95,16 @@ def build_site(edition: Edition, jobs: int) -> str:
     _drop_unused(env, edition.site)
     remember(
         path,
-        {"setup": setup, "pages": current, "static": static, "targets": _targets(env, edition)},
+        {"setup": setup, "pages": current, "static": static, "targets": targets},
     )
     return remarks
 
 
 def _sphinx(
     edition: Edition, edited: list[str], last: dict[str, Any], static: object, jobs: int
-) -> tuple[BuildEnvironment, str]:
+) -> tuple[BuildEnvironment, str, str]:
     sources: dict[str, str] = {}
+    targets = ""
 
     def prepare(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
         for name in names:
@@ -119,7 +120,9 @@ def _sphinx(
 
     def write_pages(_stale: object, _updated: object, method: str) -> None:
         """Sphinx would rewrite each lettered page every time, and miss a label that has moved."""
-        same = (_targets(app.env, edition), static) == (last.get("targets"), last.get("static"))
+        nonlocal targets
+        targets = _targets(app.env, edition)  # before writing, which alters exercises' titles
+        same = (targets, static) == (last.get("targets"), last.get("static"))
         write_all(list(sources if same else edition.pages), [], "specific")
 
     log = io.StringIO()
@@ -137,7 +140,7 @@ def _sphinx(
         write_all, app.builder.write = app.builder.write, write_pages  # type: ignore[assignment,method-assign]
         app.builder.supported_data_uri_images = False  # so that a pasted image becomes a file
         app.build()
-    return app.env, log.getvalue()
+    return app.env, targets, log.getvalue()
 
 
 def _config(edition: Edition) -> dict[str, Any]:

@@ -143,6 +143,11 @@ def test_prose_and_styles_run_no_cell_and_a_cell_runs_its_chapter_alone(book):
     assert "Averaging lowers" in book.pdf_text()
     assert "1.25rem/" in (book.html / "_static/css/text.css").read_text()
 
+    written = (book.html / "glossary.html").stat().st_mtime_ns
+    book.edit("book/lines.md", "Averaging lowers", "A mean lowers")
+    book.make("html")
+    assert (book.html / "glossary.html").stat().st_mtime_ns == written
+
     book.edit("book/lines.md", "[1, 2, 3]", "[1, 2]")
     assert book.ran() == {"lines": "its cells changed"}
     assert not (book.html / "files/lines/powers.2.svg").exists()
