@@ -24,6 +24,11 @@ def test_a_century_of_dates_in_each_form(form):
     assert as_dates(DAYS.dt.strftime(form)).tolist() == DAYS.tolist()
 
 
+def test_a_run_of_days_with_the_year_first():
+    days = pd.Series(pd.date_range("2021-01-20", periods=30))
+    assert as_dates(days.dt.strftime("%y-%m-%d")).tolist() == days.tolist()
+
+
 def test_dates_in_other_types_and_what_is_no_date():
     for column in [DAYS, DAYS.dt.date, DAYS.dt.to_period("D"), DAYS.astype(str).astype("category")]:
         assert as_dates(column).tolist() == DAYS.tolist()

@@ -1,9 +1,11 @@
 """Other libraries' models, and the user's own, in the command."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import Ridge
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 
 import biasvar as bv
@@ -81,3 +83,48 @@ def test_native_categories_keep_their_codes_in_a_second_file(houses, save):
 def test_a_model_that_cannot_be_had(houses, save, model, message):
     with pytest.raises(InputError, match=message):
         bv.read_table(save(houses), "price", model=model)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "catboost.CatBoostRegressor(cat_features=['city', 'zone'], iterations=30, "
+        "learning_rate=0.3, verbose=0, allow_writing_files=False)",
+        "xgboost.XGBRegressor(enable_categorical=True, n_estimators=10)",
+        "sklearn.ensemble.HistGradientBoostingRegressor(categorical_features=[1, 2], "
+        "min_samples_leaf=2, max_iter=20)",
+    ],
+    ids=["catboost", "xgboost", "sklearn"],
+)
+def test_native_categories_with_gaps_codes_and_dates(houses, save, model):
+    pytest.importorskip(model.split(".")[0])
+    houses.insert(2, "zone", np.resize([1, 2, 10], 80))
+    houses["sold"] = pd.date_range("2024-01-01", periods=80)
+    houses.loc[3, ["city", "sold"]] = None
+    table = bv.read_table(save(houses), "price", model=model)
+    fitted = table.fit()
+    assert fitted.score(table.X, table.y) > 0.7
+    test = table.read(save(houses[:5].assign(zone=[1, 2, 10, 1, None]), "test.csv"))
+    assert fitted.predict(test.X)[:4] == pytest.approx(fitted.predict(table.X)[:4])
+
+
+def test_the_default_model_suits_the_poisson_loss(save):
+    x = np.linspace(-2, 2, 200)
+    counts = np.random.default_rng(0).poisson(np.exp(2 + 1.5 * x))
+    table = bv.read_table(save(pd.DataFrame({"x": x, "y": counts})), "y", loss="poisson")
+    assert table.fit().predict(table.X) == pytest.approx(np.exp(2 + 1.5 * x), rel=0.25)
+
+
+def test_fitting_a_sample_gives_a_rare_class_its_share_of_the_file(save):
+    frame = pd.DataFrame({"x": np.arange(30_000) % 7, "y": np.arange(30_000) % 2500 == 0})
+    table = bv.read_table(save(frame.astype(int)), "y", max_rows=600)
+    assert table.y.sum() == 12
+    assert table.fit().predict_proba(table.X)[:, 1].mean() == pytest.approx(12 / 30_000, rel=0.3)
+
+
+def test_fitting_uses_the_weights_or_refuses(houses, save):
+    table = bv.read_table(save(houses.assign(w=houses["size"] ** 4)), "price", weights="w")
+    residuals = table.y - table.fit().predict(table.X)
+    assert np.average(residuals, weights=table.sample_weight) == pytest.approx(0, abs=1e-6)
+    with pytest.raises(InputError, match="takes no sample_weight"):
+        table.fit(KNeighborsRegressor())

@@ -35,6 +35,7 @@ def pair(tmp_path):
         (["31/01/2024", "01/02/2024"], ["03/04/2024"], [dt.datetime(2024, 4, 3)]),
         (["01/31/2024", "01/02/2024"], ["03/04/2024"], [dt.datetime(2024, 3, 4)]),
         (["1", "2", "3+"], ["1", "2"], ["1", "2"]),
+        (["1", "2", "3+"], ["1.0", "2.0"], ["1", "2"]),
         (["02139", "60614"], ["60614"], ["60614"]),
         (["02139", "60614"], ["2139"], ["02139"]),
         (["7", "12"], ["07", "08"], [7, 8]),
@@ -59,6 +60,10 @@ def test_the_first_file_settles_what_the_second_leaves_open(pair, first, second,
 def test_a_cell_that_breaks_the_typing_is_refused(pair, first, second, message):
     with pytest.raises(InputError, match=message):
         pair(first, second)
+
+
+def test_codes_that_pandas_wrote_as_floats_are_the_same_categories(pair):
+    assert pair(["1", "2"], ["1.0", "2", "2.5"], categorical="x") == ["1", "2", "2.5"]
 
 
 def test_a_perfect_model_stays_perfect_on_other_spellings(save):

@@ -91,6 +91,13 @@ def test_a_spike_at_a_sentinel_draws_a_warning(houses, save, mark):
     assert read(path, missing=mark).X["age"].isna().sum() == 9
 
 
+@pytest.mark.parametrize("values", [[0, 1], np.linspace(-1200, 1200, 80).round()])
+def test_a_sentinel_among_flags_or_within_a_wide_range(houses, save, values):
+    x = np.where(np.arange(80) % 9 == 0, -999, np.resize(values, 80))
+    with pytest.warns(UserWarning, match="'x' is -999 in 9 examples"):
+        read(save(houses.assign(x=x)))
+
+
 def test_real_values_are_no_sentinels(houses, save):
     frame = houses.assign(age=np.resize([20, 50, 80, 99], 80), vote=np.resize([-1, 0, 1, 2], 80))
     assert read(save(frame)).warnings == ()

@@ -22,6 +22,11 @@ PLAIN = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d-(?:0\d|1[012])|{MONTH}[- ]\d{{4}}){CLOCK}",
     re.IGNORECASE,
 )
+ORDERS = {  # the groups of NUMBERED that hold the day, the month and the year
+    "day-first": ("first", "second", "year"),
+    "month-first": ("second", "first", "year"),
+    "year-first": ("year", "second", "first"),
+}
 CENTURY_TURN = 30  # as spreadsheets read them, 29 is 2029 and 30 is 1930
 
 
@@ -36,29 +41,44 @@ def has_short_year(text: str) -> bool:
     return parts is not None and len(parts["year"]) == 2
 
 
+def may_start_with_year(texts: Collection[str]) -> bool:
+    """Whether dates such as 21-01-20 could well have the year first.
+
+    With slashes or dots that is rare, so the last part must also vary as days do.
+    """
+    dates = _numbered(texts)
+    fits = all(
+        len(d["first"]) == len(d["year"]) == 2
+        and int(d["second"]) <= 12
+        and 0 < int(d["year"]) <= 31
+        for d in dates
+    )
+    return bool(dates) and fits and (dates[0]["mark"] == "-" or _last_varies_most(dates))
+
+
 def depends_on_order(text: str) -> bool:
     """Whether it matters to a date if the day or the month comes first."""
     parts = NUMBERED.fullmatch(text)
     return parts is not None and int(parts["first"]) != int(parts["second"])
 
 
-def shows_day_first(texts: Collection[str]) -> bool | None:
-    """Whether these dates start with the day; None if none of them shows."""
-    dates = [parts for text in texts if (parts := NUMBERED.fullmatch(text))]
+def shown_order(texts: Collection[str]) -> str | None:
+    """Which of the day and the month comes first in dates that end in the year, if any shows."""
+    dates = _numbered(texts)
     if any(int(date["first"]) > 12 or date["mark"] == "." for date in dates):
-        return True
-    return False if any(int(date["second"]) > 12 for date in dates) else None
+        return "day-first"
+    return "month-first" if any(int(date["second"]) > 12 for date in dates) else None
 
 
-def parse_dates(texts: Collection[str], day_first: bool) -> pd.Series:
+def parse_dates(texts: Collection[str], order: str | None) -> pd.Series:
     """Each text's date in UTC, or NaT, indexed by the text.
 
-    >>> parse_dates(["20/1/55", "1/20/55"], day_first=True).tolist()
+    >>> parse_dates(["20/1/55", "1/20/55"], "day-first").tolist()
     [Timestamp('1955-01-20 00:00:00'), NaT]
     """
     import pandas as pd
 
-    spelled = pd.Series({text: _spelled_out(text, day_first) for text in texts}, dtype=object)
+    spelled = pd.Series({text: _spelled_out(text, order) for text in texts}, dtype=object)
     return pd.to_datetime(spelled, format="mixed", errors="coerce", utc=True).dt.tz_localize(None)
 
 
@@ -75,20 +95,28 @@ def as_dates(column: pd.Series) -> pd.Series | None:
         return None
     texts = column.astype(object).map(str)
     distinct = {str(cell) for cell in present}
-    return texts.map(parse_dates(distinct, bool(shows_day_first(distinct))))
+    year_first = may_start_with_year(distinct) and _last_varies_most(_numbered(distinct))
+    return texts.map(parse_dates(distinct, "year-first" if year_first else shown_order(distinct)))
 
 
-def _spelled_out(text: str, day_first: bool) -> str:
-    """Settle what pandas would guess cell by cell: the century, and the order of day and month."""
+def _numbered(texts: Collection[str]) -> list[re.Match[str]]:
+    return [parts for text in texts if (parts := NUMBERED.fullmatch(text))]
+
+
+def _last_varies_most(dates: list[re.Match[str]]) -> bool:
+    return len({date["year"] for date in dates}) > len({date["first"] for date in dates})
+
+
+def _spelled_out(text: str, order: str | None) -> str:
+    """Settle what pandas would guess cell by cell: the century, and the order of the parts."""
     if parts := NUMBERED.fullmatch(text):
-        day, month = parts.group("first", "second") if day_first else parts.group("second", "first")
-        if int(month) > 12:
+        day, month, year = parts.group(*ORDERS[order or "month-first"])
+        if int(month) > 12 or len(day) > 2:
             return ""
         start = f"{month}/{day}/"
     elif parts := NAMED.fullmatch(text):
-        start = f"{parts['start']} "
+        start, year = f"{parts['start']} ", parts["year"]
     else:
         return text
-    year = parts["year"]
     century = "" if len(year) == 4 else "20" if int(year) < CENTURY_TURN else "19"
-    return f"{start}{century}{year}{parts['clock']}"
+    return f"{start}{century}{year:0>2}{parts['clock']}"

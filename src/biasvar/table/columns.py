@@ -21,6 +21,7 @@ MARKS = ("point", "comma")
 CURRENCY_SIGNS = set("$€£¥₹₩₽")
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 PADDED = re.compile(r"0\d+")
+WHOLE = re.compile(r"(-?\d+)[.,]00?")
 SHORT_CODE = re.compile(r"(?!NA|NO|OK)[A-Z]{2}")
 
 
@@ -33,7 +34,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Dates:
-    day_first: bool | None  # None until a cell shows it
+    order: str | None  # None until a cell shows it
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Durations:
 
 @dataclass(frozen=True)
 class Labels:
-    usual: dict[str, str]  # each label's commonest spelling, by `_spelling_key`
+    usual: dict[str, str]  # each label's commonest spelling, by the form that others share
     exact: bool = False  # every cell but an empty one is a label, as it is spelled
     has_na: bool = False  # "NA" is a label, as in North America
 
@@ -64,10 +65,10 @@ class Columns:
         """The type that the flags or the cells point to. A `quantity` is never a code."""
         grid, options = self.grid, self.options
         lenient = name in map(grid.find, options.numeric)
-        if name in map(grid.find, options.categorical):
-            return Labels({}, exact=True)
-        if name in grid.categorical and not lenient and not quantity:
-            return Labels({}, exact=True)
+        stored = name in grid.categorical and not lenient and not quantity
+        if stored or name in map(grid.find, options.categorical):
+            cells = self._counts(name)
+            return Labels({_whole(c): c for c in cells} | {c: c for c in cells}, exact=True)
         present, numbers = self._scan(name)
         if not lenient and not quantity and (code := _padded_code(present, numbers)):
             self.notes.append(
@@ -79,7 +80,7 @@ class Columns:
         if lenient or self._fits(name, present, numbers, "number"):
             return Numbers(self._decimal_mark(name, numbers), units, lenient)
         if self._fits(name, present, found := [*filter(dates.is_date, present)], "date"):
-            return Dates(self._day_first(name, found))
+            return Dates(self._date_order(name, found))
         if self._fits(name, present, [*filter(DURATION.fullmatch, present)], "duration"):
             return Durations()
         return self._labels(name)
@@ -190,26 +191,30 @@ class Columns:
                 marks.add(_proven_mark(numbers.values()))
         return {mark for mark in marks if mark}
 
-    def _day_first(self, name: str, cells: Collection[str]) -> bool | None:
+    def _date_order(self, name: str, cells: list[str]) -> str | None:
         if self.options.dates:
-            return self.options.dates == "day-first"
-        shown = dates.shows_day_first(cells)
-        if shown is None and (doubtful := next(filter(dates.depends_on_order, cells), None)):
+            return self.options.dates
+        shown = dates.shown_order(cells)
+        doubtful = [*filter(dates.depends_on_order, cells)]
+        orders = [shown] if shown else ["day-first", "month-first"] if doubtful else []
+        if dates.may_start_with_year(cells):
+            orders = [*(orders or ["day-first"]), "year-first"]
+        if len(orders) > 1:
+            parts = " or the ".join(order.removesuffix("-first") for order in orders)
             raise InputError(
-                f"In column {name!r}, {self.grid.where(name, doubtful)} could start with the "
-                "day or the month: pass --dates day-first or --dates month-first."
+                f"In column {name!r}, {self.grid.where(name, (doubtful or cells)[0])} could start "
+                f"with the {parts}: pass --dates {' or --dates '.join(orders)}."
             )
         return shown
 
     def _read_dates(self, name: str, kind: Dates) -> dict[str, pd.Timestamp]:
         cells = [*filter(dates.is_date, present := self._present(name))]
-        known = kind.day_first is not None and not self.options.dates
-        day_first = kind.day_first if known else self._day_first(name, cells)
-        read = dates.parse_dates(cells, bool(day_first)).dropna().to_dict()
+        order = self.options.dates or kind.order or self._date_order(name, cells)
+        read = dates.parse_dates(cells, order).dropna().to_dict()
         cure = "correct it, mark it with --missing, or set --dates"
         self._require(name, present, read, f"a date in the order of the rest: {cure}")
-        if any(map(dates.depends_on_order, cells)):
-            self.notes.append(f"{name!r} has the {'day' if day_first else 'month'} first (--dates)")
+        if order and any(map(dates.depends_on_order, cells)):
+            self.notes.append(f"{name!r} has the {order.replace('-', ' ')} (--dates)")
         if any(map(dates.has_short_year, cells)):
             years = [date.year for date in read.values()]
             span = f"{min(years)} to {max(years)}"
@@ -239,7 +244,7 @@ class Columns:
     def _read_labels(self, name: str, kind: Labels) -> dict[str, str]:
         counts = self._counts(name)
         if kind.exact:
-            return {cell: cell for cell in counts}
+            return {c: kind.usual.get(c) or kind.usual.get(_whole(c), c) for c in counts}
         usual = dict(kind.usual)
         labels = {
             cell: usual.setdefault(_spelling_key(cell), cell)
@@ -254,8 +259,14 @@ class Columns:
         return labels
 
 
+def _whole(cell: str) -> str:
+    """A label without the ".0" that pandas gives whole numbers in a column with a gap."""
+    return parts[1] if (parts := WHOLE.fullmatch(cell)) else cell
+
+
 def _spelling_key(cell: str) -> str:
     """Equal for "Yes", "yes" and "yes.", but not for the short codes "Aa" and "AA"."""
+    cell = _whole(cell)
     if cell.isdecimal():  # a spreadsheet drops a postcode's leading zero
         return cell.lstrip("0")
     key = folded(cell).removesuffix(".")

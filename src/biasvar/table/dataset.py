@@ -10,6 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from biasvar._engine.examples import Examples
+from biasvar._engine.routing import call, check_takes_weights
+from biasvar._engine.seeds import seeded
 from biasvar._errors import InputError
 from biasvar._inputs import Estimator
 from biasvar.table import features, models, rare, splitting
@@ -63,6 +66,22 @@ class Table:
     decisions: list[Decision]
     warnings: tuple[str, ...]
     _schema: Schema
+
+    def fit(self, model: Estimator | None = None) -> Estimator:
+        """A copy of `model`, or else of the command's, fitted as the diagnosis fits it.
+
+        Unlike ``model.fit(table.X, table.y)``, it hands the weights and the groups to each part
+        that takes them.
+        """
+        fitted = seeded(self.model if model is None else model, self._schema.options.seed)
+        weights, groups = (
+            None if column is None else column.to_numpy()
+            for column in (self.sample_weight, self.groups)
+        )
+        if weights is not None:
+            check_takes_weights(fitted)
+        call(fitted, "fit", Examples(self.X, self.y, weights=weights, groups=groups))
+        return fitted
 
     def read(self, path: str | PathLike[str], **flags: Any) -> "Table":
         """Another file, such as a test set, with this one's features, types and labels.
@@ -127,7 +146,7 @@ def read_table(path: str | PathLike[str], target: str | int, **flags: Any) -> Ta
     ...     _ = test.write_text("size,sold\\n85,YES\\n")
     ...     table = bv.read_table(train, target="sold")
     ...     new = table.read(test)
-    >>> new.y.tolist(), table.model.fit(table.X, table.y).predict(new.X).tolist()
+    >>> new.y.tolist(), table.fit().predict(new.X).tolist()
     (['Yes'], ['Yes'])
     """
     options = Options(str(target), **flags)
@@ -157,7 +176,7 @@ def make_table(grid: Grid, options: Options) -> Table:
     X, types, dropped = features.choose_features(columns, labelled.index, target, roles)
     task, why = choose_task(X, labelled, asked)
     classify = task == "classification"
-    estimator = models.named_model(options.model, classify) if own is None else own
+    estimator = models.named_model(options, classify) if own is None else own
 
     evenly = len(grid.lines) - len(grid.spare)
     unlabelled = evenly - len(y) + grid.blank
@@ -183,6 +202,7 @@ def make_table(grid: Grid, options: Options) -> Table:
     native = own is not None and models.takes_categories(own)
     as_it_is = own is not None and (native or models.selects_columns(own))
     texts = (column.dropna() for column in (y, *(X[n] for n in X)) if column.dtype.kind == "O")
+    coded = models.named_categories(own, list(X)) if native else []
     schema = Schema(
         options,
         Precedent(grid.separator, list(X), frozenset().union(*texts)),
@@ -192,14 +212,19 @@ def make_table(grid: Grid, options: Options) -> Table:
         types | {target: kind},
         (str if (y % 1).any() else int) if classify and y.dtype.kind == "f" else None,
         models.numbered_classes(estimator, y) if classify else [],
-        {n: sorted(X[n].dropna().unique()) for n in X if native and X[n].dtype.kind == "O"},
+        {
+            n: X[n].dropna().drop_duplicates().sort_values()
+            for n in X
+            if n in coded or (native and X[n].dtype.kind == "O")
+        },
+        native and models.needs_gaps_named(estimator),
     )
     decisions = _by_topic(
         File=grid.notes,
         Task=[f"{task} of {target!r}, {why} (--task)"],
         Rows=[_rows_used(len(y), unlabelled, available), *row_notes],
         Features=[
-            *features.feature_notes(X),
+            *features.feature_notes(schema.as_features(X)),
             *([] if as_it_is else features.preprocessing_notes(X, n_classes)),
         ],
         Dropped=dropped,
@@ -210,7 +235,7 @@ def make_table(grid: Grid, options: Options) -> Table:
     return Table(
         X=schema.as_features(X),
         y=schema.as_target(y),
-        model=estimator if as_it_is else models.with_preprocessing(estimator, X, n_classes),
+        model=models.with_preprocessing(estimator, X, n_classes),
         model_name=models.describe(estimator),
         target=target,
         task=task,

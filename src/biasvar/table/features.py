@@ -58,21 +58,31 @@ def preprocessing_notes(X: pd.DataFrame, n_classes: int) -> Iterator[str]:
 
 
 def sentinel_warnings(table: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each spike at a number such as -999, well apart from a column's values."""
+    """A sentence for each spike at a number such as -999, unlike a column's other values."""
     for name, column in table.select_dtypes("float").items():
-        values = column.dropna()
-        for edge in dict.fromkeys([values.min(), values.max()]):
-            rest = values[values != edge]
-            if not NINES.fullmatch(text := f"{edge:.15g}") or rest.nunique() < 3:
-                continue
-            apart = (rest - edge).abs().min() > rest.max() - rest.min()
-            alone_below_zero = edge < 0 and (edge < -1 or rest.min() > 1) and rest.min() >= 0
-            if (count := len(values) - len(rest)) > 1 and (apart or alone_below_zero):
+        counts = column.value_counts()
+        marks = [column.min(), column.max(), *counts.index[counts.index <= -99][:3]]
+        for mark, count in counts[counts.index.isin(marks) & (counts > 1)].items():
+            if NINES.fullmatch(text := f"{mark:.15g}") and _stands_out(mark, counts):
+                rest = counts.index.drop(mark)
                 yield (
                     f"The column {name!r} is {text} in {count:,} examples, and otherwise from "
                     f"{rest.min():g} to {rest.max():g}. If that marks a missing value, pass "
                     f"--missing={text}."
                 )
+
+
+def _stands_out(mark: float, counts: pd.Series) -> bool:
+    """Whether a number lies apart from the rest, or is far commoner than those nearest to it."""
+    rest = counts.drop(mark)
+    if len(rest) < 2:
+        return mark <= -99 and len(rest) == 1
+    low, high, distances = rest.index.min(), rest.index.max(), abs(rest.index - mark)
+    apart = distances.min() > high - low
+    alone_below_zero = mark < 0 <= low and (mark < -1 or low > 1)
+    # Prices gather at 99 and small whole numbers at -1, so only -99 and below count as spikes.
+    spike = mark <= -99 and counts[mark] > 1 + 3 * rest.iloc[distances.argsort()[:10]].max()
+    return bool(apart or alone_below_zero or spike)
 
 
 def _useless(column: pd.Series, unnamed: bool) -> str | None:

@@ -1,14 +1,15 @@
 """The model that the command diagnoses: an estimator, behind the preprocessing that it needs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 from sklearn import ensemble, linear_model, neighbors, tree
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from biasvar._engine.estimators import XGBOOST, is_estimator, is_pipeline, lineage, parts
+from biasvar._engine.estimators import CATBOOST, XGBOOST, is_estimator, is_pipeline, lineage, parts
 from biasvar._engine.failures import ModelError
 from biasvar._engine.preprocessing import preprocessor
 from biasvar._engine.routing import check_takes_weights
@@ -16,7 +17,7 @@ from biasvar._errors import InputError
 from biasvar._inputs import Estimator, check_model
 from biasvar.nn import NetworkClassifier, NetworkRegressor
 from biasvar.table.loading import load
-from biasvar.table.options import BOOSTERS, MODELS
+from biasvar.table.options import BOOSTERS, MODELS, Options
 
 QUIET = {"lightgbm": "(verbose=-1)", "catboost": "(verbose=0, allow_writing_files=False)"}
 NATIVE_CATEGORIES = ("cat_features", "categorical_feature", "categorical_features")
@@ -35,8 +36,13 @@ def own_model(model: Any) -> Estimator | None:
     return model
 
 
-def named_model(name: str, classify: bool) -> Estimator:
+def named_model(options: Options, classify: bool) -> Estimator:
     """The estimator for one of `MODELS` or `BOOSTERS`, at its default hyperparameters."""
+    name = options.model
+    poisson = options.loss == "poisson" or options.scoring == "neg_mean_poisson_deviance"
+    if name == "linear" and poisson and not classify:
+        # Ridge may predict below zero. This penalty is on the mean loss, so 1 would be heavy.
+        return linear_model.PoissonRegressor(alpha=1e-3, solver="newton-cholesky")
     if name in BOOSTERS:
         kind = "Classifier" if classify else "Regressor"
         return load(f"{name}.{BOOSTERS[name]}{kind}{QUIET.get(name, '')}")
@@ -65,11 +71,25 @@ def selects_columns(model: Estimator) -> bool:
 
 def takes_categories(model: Estimator) -> bool:
     """Whether the model has been told to take categories as they are."""
-    for given in (part.get_params(deep=False) for part in filter(is_estimator, parts(model))):
-        listed = any(isinstance(given.get(key), list | tuple) for key in NATIVE_CATEGORIES)
-        if listed or given.get("enable_categorical") is True:
-            return True
-    return False
+    return any(
+        value is True if key == "enable_categorical" else _lists_categories(key, value)
+        for key, value in _hyperparameters(model)
+    )
+
+
+def named_categories(model: Estimator, names: list[str]) -> list[str]:
+    """The features that the model is told are categories, by name, position or mask."""
+    named: list[str | int] = []
+    for key, value in _hyperparameters(model):
+        if _lists_categories(key, value):
+            mask = all(isinstance(item, bool) for item in value)
+            named += [i for i, item in enumerate(value) if item] if mask else value
+    return [name for i, name in enumerate(names) if name in named or i in named]
+
+
+def needs_gaps_named(model: Estimator) -> bool:
+    """Whether the model refuses a missing value among categories."""
+    return any(CATBOOST in lineage(part) for part in parts(model))
 
 
 def takes_weights(model: Estimator) -> bool:
@@ -94,12 +114,22 @@ def numbered_classes(model: Estimator, y: pd.Series) -> list[Any]:
     return classes
 
 
-def with_preprocessing(model: Estimator, X: pd.DataFrame, n_classes: int) -> Pipeline:
-    """A pipeline, so that filling in, encoding and scaling are fitted inside each fold."""
-    prepare = ("prepare", preprocessor(X, n_classes, scale=True))
+def with_preprocessing(model: Estimator, X: pd.DataFrame, n_classes: int) -> Estimator:
+    """The model behind whatever it needs, in a pipeline so that it is fitted inside each fold."""
+    native = takes_categories(model)
+    if selects_columns(model) or (native and X.select_dtypes("datetime").empty):
+        return model
+    step = FunctionTransformer(dates_as_days) if native else preprocessor(X, n_classes, scale=True)
+    prepare = ("prepare", step)
     if is_pipeline(model) and "prepare" not in model.named_steps:
         return type(model)([prepare, *model.steps])
     return Pipeline([prepare, ("model", model)])
+
+
+def dates_as_days(X: pd.DataFrame) -> pd.DataFrame:
+    """The frame with each date as days since 1970, and all else as it is."""
+    dates = X.select_dtypes("datetime").items()
+    return X.assign(**{name: (d - pd.Timestamp(0)) / pd.Timedelta(days=1) for name, d in dates})
 
 
 def describe(model: Estimator) -> str:
@@ -109,6 +139,15 @@ def describe(model: Estimator) -> str:
     usual = {key: repr(value) for key, value in type(model)().get_params().items()}
     given = [f"{k}={v!r}" for k, v in model.get_params().items() if repr(v) != usual.get(k)]
     return f"{type(model).__name__}({', '.join(given)})"
+
+
+def _hyperparameters(model: Estimator) -> Iterator[tuple[str, Any]]:
+    for part in filter(is_estimator, parts(model)):
+        yield from part.get_params(deep=False).items()
+
+
+def _lists_categories(key: str, value: Any) -> bool:
+    return key in NATIVE_CATEGORIES and isinstance(value, list | tuple)
 
 
 def _unit_free(regressor: Estimator) -> Estimator:

@@ -12,7 +12,7 @@ BOOSTERS = {"xgboost": "XGB", "lightgbm": "LGBM", "catboost": "CatBoost"}  # pac
 CHOICES = {
     "task": ("regression", "classification"),
     "decimal": ("point", "comma"),
-    "dates": ("day-first", "month-first"),
+    "dates": ("day-first", "month-first", "year-first"),
 }
 LEAST = {"folds": 2, "seed": 0, "max_rows": 1, "header": 0}
 MAX_SEED = 2**31

@@ -1,7 +1,7 @@
 """A file's typing, learned once, by which any other file is read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -13,6 +13,7 @@ from biasvar.table.options import Options
 from biasvar.table.source import Precedent
 
 FILE_FLAGS = ("sheet", "encoding", "separator", "header", "decimal", "dates")
+GAP = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Schema:
     label_type: type | None  # what classes that are numbers become, since floats will not do
     numbered: Sequence[Any]  # the classes in order, for a model that takes only 0, 1, ...
     # For a model that takes categories as they are, each column's, in the order of their codes.
-    categories: dict[str, list[str]] = field(default_factory=dict)
+    categories: dict[str, pd.Series]
+    names_gaps: bool  # it takes a missing category only as one more label
 
     def options_for(self, flags: dict[str, Any]) -> Options:
         """The options for another file, whose header is known by a feature's name."""
@@ -56,8 +58,17 @@ class Schema:
 
     def as_features(self, X: pd.DataFrame) -> pd.DataFrame:
         """The features as the model takes them."""
-        known = self.categories.items()
-        return X.astype({name: pd.CategoricalDtype(_extended(c, X[name])) for name, c in known})
+        X = X.copy(deep=False)
+        for name, known in self.categories.items():
+            labels = X[name].map(_label, na_action="ignore").astype(object)
+            labels = labels.where(labels.notna(), GAP) if self.names_gaps else labels
+            X[name] = pd.Categorical(labels, _extended([*map(_label, known)], labels))
+        return X
+
+
+def _label(value: Any) -> str:
+    """A category as text, since no booster takes a code such as 2.0."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _extended(known: Sequence[Any], column: pd.Series) -> pd.Index:
