@@ -8,9 +8,11 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor, VotingRegressor
+from sklearn.feature_selection import SelectKBest, mutual_info_regression
 from sklearn.frozen import FrozenEstimator
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LassoCV, Ridge
+from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
@@ -126,3 +128,25 @@ def test_a_frozen_step_is_left_as_it_is():
     frozen = errors(make_pipeline(FrozenEstimator(sampler), Ridge()), sample_weight=YEARS)
     assert_allclose(frozen, errors(Ridge(), sampler.transform(X), sample_weight=YEARS))
     assert sampler.random_state is None
+
+
+def test_mutual_information_follows_the_seed():
+    selector = seeded(SelectKBest(mutual_info_regression, k=1), 3).fit(X, Y)
+    assert_array_equal(selector.scores_, mutual_info_regression(X, Y, random_state=3))
+
+
+@pytest.mark.parametrize("scoring", ["neg_max_error", make_scorer(lambda y, p: -abs(y - p).max())])
+def test_a_search_whose_scorer_takes_no_weights_ranks_without_them(scoring):
+    model = GridSearchCV(Ridge(), {"alpha": [1e5, 1]}, scoring=scoring, cv=2)
+    y = 5 * X[:, 2] + Y
+    expected = -cross_validate(model, X, y, cv=KFold(2), scoring="neg_mean_squared_error")[
+        "test_score"
+    ]
+    assert_allclose(errors(model, y=y, cv=KFold(2), sample_weight=np.ones(96)), expected)
+
+
+def test_a_search_that_fails_gives_its_cause_and_no_traceback():
+    model = GridSearchCV(Ridge(), {"alpha": [-1]}, cv=2)
+    (reason,) = Study.of(model, X, Y).over_values(model).failures.values()
+    assert "'alpha' parameter of Ridge" in reason
+    assert "\n" not in reason

@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingRegressor, VotingRegressor
+from sklearn.ensemble import AdaBoostRegressor, HistGradientBoostingRegressor, VotingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.metrics import mean_squared_error
-from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -337,3 +337,58 @@ def test_the_spelling_of_labels_does_not_move_the_stop(booster, names):
     options = {"loss": "log", "sample_weight": WEIGHTS}
     expected = validation_errors(booster, y=LABELS, **options)
     assert_allclose(validation_errors(booster, y=np.array(names)[LABELS], **options), expected)
+
+
+GROUPS = np.arange(160) % 20
+
+
+@pytest.mark.parametrize("booster", [STOPPERS[0], *STOPPERS[2:]])
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+@pytest.mark.parametrize("wrap", [logged, lambda m: GridSearchCV(m, {}, cv=GroupKFold(2))])
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_a_wrapped_booster_stops_on_whole_groups(held_out, booster, weights, wrap):
+    bv.learning_curve(wrap(booster), X, Y, sizes=[80], cv=2, groups=GROUPS, sample_weight=weights)
+    assert held_out
+    group_of = dict(zip(X[:, 0], GROUPS, strict=True))
+    for cut in held_out:
+        kept, held = ({group_of[x] for x in side.X[:, 0]} for side in cut)
+        assert not kept & held
+
+
+def test_a_search_may_set_a_booster_to_stop(held_out):
+    plain, grid = XGBRegressor(n_estimators=300, n_jobs=1), {"early_stopping_rounds": [3]}
+    assert_allclose(
+        validation_errors(GridSearchCV(plain, grid, cv=2)), validation_errors(STOPPERS[0])
+    )
+    held_out.clear()
+    grid = {"early_stopping_rounds": [None], "n_estimators": [3]}
+    validation_errors(GridSearchCV(plain, grid, cv=2))
+    assert not held_out
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (
+            imbalanced.make_pipeline(SMOTE(), GridSearchCV(GaussianNB(), {}, cv=GroupKFold(2))),
+            "SMOTE returns examples without groups",
+        ),
+        (AdaBoostRegressor(STOPPERS[0], n_estimators=1), "cannot hold out whole groups"),
+    ],
+)
+def test_groups_that_cannot_arrive_are_refused_with_the_cause(model, cause):
+    with pytest.raises(ValueError, match=cause):
+        bv.learning_curve(model, X, LABELS, sizes=[80], cv=2, groups=GROUPS)
+
+
+@pytest.mark.parametrize("last", [AdaBoostRegressor(n_estimators=2), CatBoostRegressor(2, **CAT)])
+def test_weights_that_cannot_be_routed_are_refused_with_the_cause(last):
+    with pytest.raises(ValueError, match=f"^Weights cannot reach .* {type(last).__name__} does"):
+        validation_errors(logged(make_pipeline(StandardScaler(), last)), sample_weight=WEIGHTS)
+    validation_errors(make_pipeline(StandardScaler(), logged(last)), sample_weight=WEIGHTS)
+
+
+def test_a_network_inside_a_search_gets_y_as_it_was_given():
+    data = X.astype("float32"), Y.astype("float32")[:, None]
+    search = GridSearchCV(Net(Module), {"module__shrink": [1.0]}, cv=2)
+    assert_allclose(validation_errors(search, *data), validation_errors(Net(Module), *data))

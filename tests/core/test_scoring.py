@@ -1,5 +1,7 @@
 """Scorers and weights give scikit-learn's numbers, as errors."""
 
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -219,7 +221,7 @@ def test_weights_pass_steps_that_take_none_and_wrappers_that_only_route_them():
         ({"scoring": metrics.r2_score}, "make_scorer"),
         ({"scoring": "roc_auc"}, "for classifiers"),
         ({"scoring": "accuracy"}, "cannot score this y|for classifiers"),
-        ({"scoring": "roc_auc", "model": SVC(), "y": THREE}, "multi_class"),
+        ({"scoring": "roc_auc", "model": SVC(), "y": THREE}, "roc_auc_ovr"),
         ({"scoring": "neg_log_loss", "model": SVC(), "y": TWO}, "probabilities"),
         ({"loss": "poisson", "y": AMOUNTS - 1}, "at least 0"),
         ({"sample_weight": WEIGHTS[1:]}, "sample_weight has 89"),
@@ -279,6 +281,8 @@ def test_a_score_is_printed_and_drawn_as_it_is_quoted():
         *(({"loss": name}, 2) for name in ("accuracy", "val_acc", "Accuracy (%)", "ROC-AUC", "R²")),
         *(({"loss": name}, 2) for name in ("f1_macro", "BinaryAccuracy", "neg_log_loss", "score")),
         *(({"loss": name}, 1) for name in ("error", "Brier score", "1 − AUC", "dice loss", "RMSE")),
+        *(({"loss": name}, 2) for name in ("R^2", "R-squared", "f1score", "acc1", "top1", "mAP50")),
+        *(({"loss": name}, 1) for name in ("FID score", "accuracy gap", "missed recall")),
         ({"loss": "negative log-likelihood"}, 1),
         ({"loss": "profit", "greater_is_better": True}, 2),
         ({"loss": "risk score", "greater_is_better": False}, 1),
@@ -301,3 +305,15 @@ def test_a_function_named_like_a_built_in_loss_is_not_taken_for_it():
         bv.decompose(Ridge(), bv.worlds.sine(), n=20, loss=squared)
     with pytest.raises(ValueError, match="built-in"):
         bv.decompose_data(Ridge(), X, AMOUNTS, loss=squared)
+
+
+@pytest.mark.parametrize("label", ["risk score", "drop in accuracy", "AUC on Tuesday", "-loss"])
+def test_a_label_that_only_resembles_a_score_is_refused(label):
+    with pytest.raises(ValueError, match="greater_is_better"):
+        bv.Curve([1, 2], [0.6, 0.8], [0.5, 0.7], "epoch", label)
+
+
+def test_a_copy_of_a_curve_is_quoted_as_the_curve_is():
+    curve = bv.Curve([1, 2], [0.6, 0.8], [0.5, 0.7], "epoch", "AUC")
+    assert str(replace(curve, notes=["A note."])) == f"{curve}\nA note."
+    assert replace(curve, loss="error").display.label == "error"

@@ -100,6 +100,16 @@ MODELS = {
         make_column_transformer(("passthrough", [1, 2])),
         Ridge(),
     ),
+    "function after an expansion": lambda: make_pipeline(
+        PolynomialFeatures(2).set_output(transform="pandas"),
+        FunctionTransformer(lambda X: X[[name for name in X if "tax" not in name]]),
+        Ridge(),
+    ),
+    "pipeline after an expansion": lambda: make_pipeline(
+        PolynomialFeatures(1, include_bias=False),
+        make_pipeline(make_column_transformer(("passthrough", [1, 2]))),
+        Ridge(),
+    ),
     "voting": lambda: VotingRegressor(
         [("a", honest()), ("b", honest(DecisionTreeRegressor(max_depth=2, random_state=0)))]
     ),

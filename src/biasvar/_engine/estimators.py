@@ -35,6 +35,11 @@ def is_splitter(part: Any) -> bool:
     return hasattr(part, "get_n_splits") and not isinstance(part, type)
 
 
+def stops_by_group(part: Any) -> bool:
+    """Whether the part is a booster that has been made to ask for groups, to stop early on."""
+    return getattr(type(part), "_stops_by_group", False)
+
+
 def hyperparameters(model: Estimator) -> frozenset[str]:
     """The names of the arguments of a model's constructor."""
     kind: type = type(model)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from biasvar._errors import InputError
 
@@ -26,4 +27,12 @@ def model_errors() -> Iterator[None]:
     except ModelError:
         raise
     except Exception as problem:
-        raise ModelError(f"{type(problem).__name__}: {problem}") from problem
+        raise ModelError(_reason(problem)) from problem
+
+
+def _reason(problem: Exception) -> str:
+    """The error's text. A search whose fits all fail quotes tracebacks: the last cause will do."""
+    _, quoted, frames = str(problem).rpartition("Traceback (most recent call last):\n")
+    if not quoted:
+        return f"{type(problem).__name__}: {problem}"
+    return "\n".join(dropwhile(lambda line: line.startswith(" "), frames.splitlines()))

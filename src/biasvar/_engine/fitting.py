@@ -20,8 +20,9 @@ def fit(model: Estimator, examples: Examples) -> None:
     for part in parts(model):
         if CATBOOST in lineage(part):
             _quieten(part)
-        if part is not last and stopping.needs_stopping_set(part):
-            stopping.let_stop_itself(part, examples.in_time)
+    for booster in stopping.stoppers(model):
+        if booster is not last:
+            stopping.let_stop_itself(booster, examples.in_time, examples.groups is not None)
     if stopping.needs_stopping_set(last):
         # Held out first, so that no step has learned from it and no sampler has added to it.
         kept, held = stopping.hold_out(examples, is_classifier(last))

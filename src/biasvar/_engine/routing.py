@@ -1,6 +1,6 @@
 """Hands weights and groups to the estimators, scorers and splitters inside a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from inspect import signature
 from typing import Any
@@ -8,7 +8,12 @@ from typing import Any
 from sklearn import config_context
 from sklearn.base import is_classifier
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import AdaBoostRegressor, BaggingClassifier, BaggingRegressor
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    BaggingClassifier,
+    BaggingRegressor,
+)
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LinearRegression, LogisticRegressionCV
 from sklearn.metrics import get_scorer, get_scorer_names
@@ -16,7 +21,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_routing_for_object
 
-from biasvar._engine.estimators import is_estimator, is_splitter, members, parts
+from biasvar._engine.estimators import is_estimator, is_splitter, members, parts, stops_by_group
 from biasvar._engine.examples import Examples
 from biasvar._engine.failures import ModelError, model_errors
 from biasvar._inputs import Estimator, is_native
@@ -35,12 +40,18 @@ def call(model: Estimator, method: str, examples: Examples, **arguments: Any) ->
             return getattr(model, method)(examples.X, examples.y, **arguments)
     inside = list(parts(_spelled_out(model)))
     weights = examples.weights if _uses_weights(model, inside) else None
-    grouped = examples.groups is not None and _ask_for_groups(inside)
+    grouped = examples.groups is not None and (
+        _ask_for_groups(inside)
+        or (any(map(stops_by_group, inside)) and _can_route(inside, weights is not None))
+    )
     with ExitStack() as stack:
         if weights is not None or grouped:
             nested = grouped or any(map(is_estimator, inside[:-1]))
             routed = nested and _can_route(inside, weights is not None)
             stack.enter_context(config_context(enable_metadata_routing=routed))
+            for part in inside:
+                if routed and type(part) is TargetEncoder:
+                    part.__class__ = _RoutedEncoder
         if weights is not None:
             arguments["sample_weight"] = weights.copy()
             if routed:
@@ -51,7 +62,7 @@ def call(model: Estimator, method: str, examples: Examples, **arguments: Any) ->
             return getattr(model, method)(examples.X, examples.y, **arguments)
 
 
-def check_takes_weights(model: Estimator) -> None:
+def check_takes_weights(model: Estimator, unrouted: Estimator | None = None) -> None:
     """Refuse, by name, a predictor or a sampler that would ignore the weights."""
     if isinstance(model, TransformedTargetRegressor) and model.regressor is None:
         return None
@@ -62,8 +73,26 @@ def check_takes_weights(model: Estimator) -> None:
     predictors = [member for member in inner if hasattr(type(member), "predict")]
     if not _takes_weights(model) and not (predictors and _passes_on(model)):
         raise _unweighted(model)
+    if unrouted is None and is_native(model):
+        unrouted = next(filter(_stops_routing, parts(model)), None)
     for predictor in predictors:
-        check_takes_weights(predictor)
+        if unrouted is not None and isinstance(predictor, Pipeline):
+            raise ModelError(
+                f"Weights cannot reach a pipeline inside {type(model).__name__}, because "
+                f"{type(unrouted).__name__} does not support scikit-learn's metadata routing. "
+                "Put the pipeline's steps before the wrapper."
+            )
+        check_takes_weights(predictor, unrouted)
+
+
+def check_groups_reach(steps: Sequence[Estimator]) -> None:
+    """Refuse a splitter by group that follows a sampler, since groups could not follow."""
+    for i, step in enumerate(steps):
+        if hasattr(step, "fit_resample") and _splits_by_group(parts(steps[i + 1 :])):
+            raise ModelError(
+                f"{type(step).__name__} returns examples without groups, so a later step cannot "
+                "split by group. Put the sampler inside the search."
+            )
 
 
 def check_no_sampler(steps: Sequence[Estimator]) -> None:
@@ -95,13 +124,22 @@ def _takes_weights(part: Any, method: str = "fit") -> bool:
     return hasattr(part, method) and "sample_weight" in signature(getattr(part, method)).parameters
 
 
-def _passes_on(model: Estimator) -> bool:
-    return any(p.kind == p.VAR_KEYWORD for p in signature(model.fit).parameters.values())
+def _passes_on(part: Any, method: str = "fit") -> bool:
+    arguments = signature(getattr(part, method)).parameters.values()
+    return any(argument.kind == argument.VAR_KEYWORD for argument in arguments)
+
+
+def _stops_routing(part: Any) -> bool:
+    """Whether the part takes weights, but has no way to ask for them."""
+    asks = hasattr(part, "set_fit_request") or stops_by_group(part)
+    return isinstance(part, AdaBoostClassifier | AdaBoostRegressor) or (
+        _takes_weights(part) and not asks
+    )
 
 
 def _can_route(inside: list[Any], weighted: bool) -> bool:
     """Whether scikit-learn's routing reaches every part. If not, the older forwarding is used."""
-    if weighted and any(_takes_weights(p) and not hasattr(p, "set_fit_request") for p in inside):
+    if weighted and any(map(_stops_routing, inside)):
         return False
     if not hasattr(model := inside[-1], "get_metadata_routing"):
         return False
@@ -120,8 +158,6 @@ def _ask_for_weights(inside: list[Any]) -> None:
         for request in ("set_fit_request", "set_score_request"):
             if _takes_weights(part, request):
                 getattr(part, request)(sample_weight=True)
-        if type(part) is TargetEncoder:
-            part.__class__ = _RoutedEncoder
         if hasattr(part, "scoring") and hasattr(part, "cv"):
             part.scoring = _weighted(part.scoring)
 
@@ -132,9 +168,10 @@ def _weighted(scoring: Any) -> Any:
     if isinstance(scoring, dict):
         return {name: _weighted(scorer) for name, scorer in scoring.items()}
     scorer = get_scorer(scoring) if scoring in get_scorer_names() else scoring
-    if not hasattr(scorer, "set_score_request"):
+    if not hasattr(scorer, "_score_func"):  # not from `make_scorer`
         return scorer
-    return scorer.set_score_request(sample_weight=True)
+    takes = _takes_weights(scorer, "_score_func") or _passes_on(scorer, "_score_func")
+    return scorer.set_score_request(sample_weight=takes)
 
 
 def _ask_for_groups(inside: list[Any]) -> bool:
@@ -143,6 +180,10 @@ def _ask_for_groups(inside: list[Any]) -> bool:
         cv = getattr(part, "cv", None)
         if is_splitter(cv) and not is_native(cv):
             part.cv = _GroupSplitter(cv)
+    return _splits_by_group(inside)
+
+
+def _splits_by_group(inside: Iterable[Any]) -> bool:
     splitters = [part.cv for part in inside if is_splitter(getattr(part, "cv", None))]
     return any(get_routing_for_object(cv).consumes("split", ["groups"]) for cv in splitters)
 

@@ -95,6 +95,12 @@ def _from_scorer(made: Any, model: Estimator, data: Data) -> Metric:
     if options.get("average") in ("macro", "micro", "weighted"):
         label = f"{options['average']} {label}"
     column, classes = None, data.classes
+    needs_two = function is metrics.roc_auc_score and "multi_class" not in options
+    if needs_two and classes is not None and len(classes) > 2:
+        raise InputError(
+            f"'roc_auc' is for two classes, and y has {len(classes)}. "
+            "Use 'roc_auc_ovr' or 'roc_auc_ovo'."
+        )
     if classes is not None and len(classes) == 2:
         positive = made._get_pos_label()
         if "pos_label" not in options and positive not in (None, *classes.tolist()):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from inspect import signature
 from typing import Any
 
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -32,6 +34,8 @@ def _seed(model: Estimator, seed: int) -> None:
     for part in parts(model):
         if isinstance(part, TargetEncoder) and isinstance(part.cv, int) and _shuffles_freely(part):
             part.cv = EncoderFolds(part.cv, part.target_type)
+        if _draws_freely(getattr(part, "score_func", None)):  # a selector's mutual information
+            part.score_func = partial(part.score_func, random_state=seed)
     unset = [part for part in random_parts(model) if part.random_state is None]
     for offset, part in enumerate(unset):  # or the members of an ensemble could be identical
         part.random_state = seed + offset
@@ -39,6 +43,11 @@ def _seed(model: Estimator, seed: int) -> None:
 
 def _takes_seed(part: Any) -> bool:
     return hasattr(part, "random_state") and not isinstance(part.random_state, str)  # deprecated
+
+
+def _draws_freely(function: Any) -> bool:
+    seed = signature(function).parameters.get("random_state") if callable(function) else None
+    return seed is not None and seed.default is None
 
 
 def _shuffles_freely(encoder: TargetEncoder) -> bool:

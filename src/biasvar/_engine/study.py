@@ -12,10 +12,11 @@ from biasvar._engine import paths, workers
 from biasvar._engine.estimators import is_estimator, unfitted
 from biasvar._engine.examples import Examples
 from biasvar._engine.failures import Failure, ModelError
+from biasvar._engine.fitting import steps_of
 from biasvar._engine.metrics import Metric, RowLoss, check_loss, weighted_mean
 from biasvar._engine.parameters import check_sweep
 from biasvar._engine.paths.job import Job
-from biasvar._engine.routing import check_no_sampler, check_takes_weights
+from biasvar._engine.routing import check_groups_reach, check_no_sampler, check_takes_weights
 from biasvar._engine.scorers import Scoring, check_scoring
 from biasvar._engine.seeds import seeded
 from biasvar._engine.splits import Split, make_splits, nested_order, runs_forward
@@ -121,7 +122,7 @@ class Study:
         values = [seeded(v, self.seed) if is_estimator(v) else v for v in values]
         if not any(map(is_estimator, values)):  # or else the part at fault may be replaced
             self.metric.check_model(model)
-        self._check_weights(model, param, values)
+        self._check_reach(model, param, values)
         if paths.has_fast_path(model, param):
             shares = 1
         elif paths.shares_steps(model, param):
@@ -139,7 +140,7 @@ class Study:
         if self.jobs:
             raise RuntimeError("Each size must fit its own preparation: use the study unprepared.")
         check_sweep(model, None, None)
-        self._check_weights(model, None, [None])
+        self._check_reach(model, None, [None])
         recent = order == "recent" or (order is None and self.in_time)
         rng, splits, least = np.random.default_rng([self.seed, 1]), [], 1
         for rows, validation in self.splits:
@@ -175,13 +176,19 @@ class Study:
         examples = Examples(X, data.y[train], weights, groups, self.in_time)
         return Job(examples, X_eval, self.metric.response, data.pairwise, y_form=data.y_form)
 
-    def _check_weights(self, model: Estimator, param: str | None, values: Sequence[Any]) -> None:
-        if self.data.weights is None:
+    def _check_reach(self, model: Estimator, param: str | None, values: Sequence[Any]) -> None:
+        """Refuse a model whose parts could not be given the weights or the groups."""
+        if self.data.weights is None and self.data.group_labels is None:
             return
-        if param is None or not any(map(is_estimator, values)):
-            return check_takes_weights(model)
-        for value in values:
-            check_takes_weights(unfitted(model).set_params(**{param: value}))
+        models = [model]
+        if param is not None and any(map(is_estimator, values)):
+            models = [unfitted(model).set_params(**{param: value}) for value in values]
+        for candidate in models:
+            if self.data.weights is not None:
+                check_takes_weights(candidate)
+            if self.data.group_labels is not None:
+                steps, last = steps_of(candidate)
+                check_groups_reach([*steps, last])
 
     def _score(
         self,

@@ -10,7 +10,7 @@ from biasvar._engine.parameters import as_values
 from biasvar._errors import InputError
 from biasvar._inputs import Array
 from biasvar._printing import Display, Printable, cell, plus_minus
-from biasvar.curves.labels import read_label
+from biasvar.curves.labels import is_score, read_label
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +33,10 @@ class Curve(Printable):
     notes : sequence of str
         What was left out, and why.
     greater_is_better : bool, optional
-        Whether the numbers are scores. By default they are if `loss` names a common one, such
-        as accuracy, AUC, F1 or R².
+        Whether the numbers are scores. By default they are if `loss` is the name of a common
+        one, such as accuracy, AUC, F1 or R². A label that only resembles one is refused.
+    display : Display, optional
+        How the errors are quoted. It follows from `loss`, and a copy of the curve keeps it.
 
     Examples
     --------
@@ -51,7 +53,7 @@ class Curve(Printable):
     loss: str = "error"
     notes: Sequence[str] = field(default=())
     greater_is_better: InitVar[bool | None] = None
-    display: Display = field(init=False)
+    display: Display = field(default=Display("error"), kw_only=True)
 
     @classmethod
     def of_errors(
@@ -64,9 +66,7 @@ class Curve(Printable):
         notes: Sequence[str] = (),
     ) -> Self:
         """A curve of a metric's errors, which are shown as `display` quotes them."""
-        curve = cls(values, train, validation, param, display.error_label, notes, False)
-        object.__setattr__(curve, "display", display)
-        return curve
+        return cls(values, train, validation, param, display.error_label, notes, display=display)
 
     def __post_init__(self, greater_is_better: bool | None) -> None:
         arrays = {"values": as_values(list(self.values))}
@@ -82,11 +82,12 @@ class Curve(Printable):
             arrays[name] = errors.reshape(len(errors), -1)
         if arrays["train"].shape != arrays["validation"].shape:
             raise InputError("train and validation must cover the same number of splits.")
-        logged = np.append(arrays["train"], arrays["validation"])
-        display = read_label(self.loss, greater_is_better, logged)
-        object.__setattr__(self, "display", display)
-        object.__setattr__(self, "loss", display.error_label)
-        arrays |= {name: display.quote(arrays[name]) for name in ("train", "validation")}
+        if greater_is_better is not None or self.loss != self.display.error_label:
+            rises = is_score(self.loss) if greater_is_better is None else greater_is_better
+            display = read_label(self.loss, rises, np.append(arrays["train"], arrays["validation"]))
+            object.__setattr__(self, "display", display)
+            object.__setattr__(self, "loss", display.error_label)
+            arrays |= {name: display.quote(arrays[name]) for name in ("train", "validation")}
         for name, array in arrays.items():
             array.flags.writeable = False
             object.__setattr__(self, name, array)

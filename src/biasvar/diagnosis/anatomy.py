@@ -11,7 +11,7 @@ from sklearn.model_selection import ParameterSampler
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from biasvar._engine.estimators import is_estimator, unfitted
-from biasvar._inputs import Estimator
+from biasvar._inputs import Estimator, is_native
 from biasvar.diagnosis.code import same
 from biasvar.diagnosis.settings import kind_of, own_params, parts_of
 from biasvar.diagnosis.settings.rules import is_number
@@ -39,8 +39,8 @@ class Anatomy:
     def of(cls, model: Estimator) -> Self:
         steps, last, whole = _opened(model)
         kinds = [kind_of(step) for step in steps]
-        # What chooses the columns or transforms the target is kept, wherever it stands.
-        needed = [i + 1 for i, k in enumerate(kinds) if k.picks_columns or k.transforms_target]
+        # What may choose the columns, or transforms the target, is kept wherever it stands.
+        needed = [i + 1 for i, s in enumerate(steps) if kinds[i].transforms_target or _may_pick(s)]
         expanding = (i for i in range(max(needed, default=0), len(steps)) if kinds[i].expands)
         cut = next(expanding, len(steps))
         return cls(model, steps[:cut], steps[cut:], last, whole)
@@ -136,6 +136,17 @@ def _active(named: Sequence[tuple[str, Any]]) -> Steps:
 
 def _transformers(steps: Steps) -> Steps:
     return tuple(s for s in steps if not (is_sampler(s) or kind_of(s).transforms_target))
+
+
+def _may_pick(step: Estimator) -> bool:
+    """Whether a step may leave out columns that the user chose, as any code of theirs could."""
+    if not is_estimator(step):
+        return True
+    return any(
+        kind_of(part).picks_columns
+        or not (is_native(part) or kind_of(part).keeps_columns or is_sampler(part))
+        for part in parts_of(step).values()
+    )
 
 
 def _passes_all(step: Estimator) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from biasvar._engine import fitting
-from biasvar._engine.estimators import hyperparameters, unfitted
+from biasvar._engine.estimators import hyperparameters, is_pipeline, parts, unfitted
 from biasvar._engine.examples import Examples
 from biasvar._engine.failures import Failure, ModelError, model_errors
 from biasvar._engine.responses import Response, is_finite
@@ -71,7 +71,7 @@ class Job:
             with model_errors():
                 model.set_params(**setting)
         # A neural network's wrapper may insist on y as it was given: one column of float32, say.
-        if self.y_form is not None and not is_native(fitting.steps_of(model)[1]):
+        if self.y_form is not None and _has_foreign_predictor(model):
             y = train.y.astype(self.y_form.dtype).reshape(-1, *self.y_form.shape[1:])
             train = replace(train, y=y)
         fitting.fit(model, train)
@@ -98,3 +98,9 @@ def refit(model: Estimator, param: str | None, value: Any, job: Job) -> Array | 
 def knows(model: Estimator, names: str) -> bool:
     """Whether a fast path that was written for these hyperparameters knows all of the model's."""
     return hyperparameters(model) <= set(names.split())
+
+
+def _has_foreign_predictor(model: Estimator) -> bool:
+    last = fitting.steps_of(model)[1]
+    inner = (part for part in parts(last) if hasattr(type(part), "predict"))
+    return not all(is_native(part) or is_pipeline(part) for part in (last, *inner))

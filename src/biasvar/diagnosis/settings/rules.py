@@ -53,7 +53,7 @@ class Kind:
     ensemble: bool = False
     # Steps.
     expands: bool = False  # adds capacity, so another family should not inherit it
-    picks_columns: bool = False
+    picks_columns: bool = False  # may leave out columns that the user chose
     keeps_columns: bool = False  # treats all columns alike, and returns each
     # Wrappers.
     holds: tuple[str, ...] | None = None  # the parameters with models that see the features

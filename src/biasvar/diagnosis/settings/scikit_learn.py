@@ -79,6 +79,7 @@ _BY_MODULE = {
         # Here `alpha` is the highest p-value of a feature that is kept.
         **dict.fromkeys(("SelectFdr", "SelectFpr", "SelectFwe"), Kind((significance,))),
     },
+    "frozen": {"FrozenEstimator": Kind(picks_columns=True)},
     "gaussian_process": {"GaussianProcessRegressor": Kind((penalty("alpha", FEW_FACTORS),))},
     "kernel_approximation": {
         "Nystroem": Kind((rbf_gamma,), expands=True),
@@ -108,6 +109,7 @@ _BY_MODULE = {
         )
     },
     "preprocessing": {
+        "FunctionTransformer": Kind(picks_columns=True),
         "PolynomialFeatures": Kind((degree,), expands=True),
         "SplineTransformer": Kind(expands=True),
     },
