@@ -72,7 +72,7 @@ def test_catboost_with_its_lists_of_columns(ignored, piped):
         assert np.mean(errors) == pytest.approx(trial.validation_error, rel=1e-5), trial.code
 
 
-def test_a_booster_that_stops_early_is_diagnosed_whole():
+def test_a_booster_that_stops_early_is_diagnosed_whole(replay):
     booster = XGBClassifier(n_estimators=300, early_stopping_rounds=2, max_depth=2, n_jobs=1)
     model = make_pipeline(StandardScaler(), booster)
     diagnosis = bv.diagnose(model, *RARE, cv=STRATA, scoring="roc_auc")
@@ -80,6 +80,7 @@ def test_a_booster_that_stops_early_is_diagnosed_whole():
     assert "fewer features" in remedies(diagnosis)
     (longer,) = (trial for trial in diagnosis.trials if "n_estimators=900" in trial.name)
     assert longer.gain == 0
+    replay(diagnosis, model, *RARE, STRATA, "roc_auc", 1)
 
 
 def test_columns_that_a_model_addresses_by_position_stay_in_place():

@@ -18,6 +18,7 @@ from sklearn.pipeline import Pipeline
 from biasvar._engine.estimators import is_estimator
 from biasvar._inputs import Estimator
 from biasvar.diagnosis.settings import kind_of, own_params, public
+from biasvar.diagnosis.stopping import WithStoppingSet
 
 LITERALS = (type(None), bool, int, float, str, slice, range)
 NEVER_COPIED = (type, FunctionType, BuiltinFunctionType, np.ufunc)
@@ -37,7 +38,7 @@ def as_code(remedy: Estimator, model: Estimator) -> str:
     'from sklearn.base import clone; model = clone(model).set_params(alpha=3)'
     """
     writer = _Writer(dict(references(model)))
-    source = writer.changed(remedy, "model") or writer.expression(remedy)
+    source = writer.remedy(remedy)
     names = defaultdict(list)
     for alias, (module, name) in sorted(writer.imports.items(), key=lambda item: item[1]):
         names[module].append(name if alias == name else f"{name} as {alias}")
@@ -86,6 +87,14 @@ class _Writer:
 
     parts: dict[str, Any]  # of the user's model, by the expression for each
     imports: dict[str, tuple[str, str]] = field(default_factory=dict)  # (module, name) by alias
+
+    def remedy(self, remedy: Estimator) -> str:
+        if source := self.changed(remedy, "model"):
+            return source
+        if isinstance(remedy, WithStoppingSet):
+            order = ", in_time=True" if remedy.in_time else ""
+            return f"{self._imported(WithStoppingSet)}({self.remedy(remedy.model)}{order})"
+        return self.expression(remedy)
 
     def expression(self, thing: Any) -> str:
         if isinstance(thing, np.generic):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from biasvar._engine.estimators import unfitted
+from biasvar._engine.stopping import stops_early
 from biasvar._engine.study import Study
 from biasvar._printing import Display
 from biasvar.diagnosis.calibration import EXACT, ONE_STANDARD_ERROR
@@ -12,6 +13,7 @@ from biasvar.diagnosis.code import as_code
 from biasvar.diagnosis.forecast import Forecast
 from biasvar.diagnosis.outcome import Outcome
 from biasvar.diagnosis.run import Run
+from biasvar.diagnosis.stopping import WithStoppingSet
 from biasvar.diagnosis.uncertainty import Comparison
 
 
@@ -79,7 +81,7 @@ def weigh(
     own, outcomes, best, constant = run.own, list(run.outcomes), run.best, run.constant
     reference = best.errors if target_error is None else target_error
     passed = winners(outcomes, own.errors, comparison)
-    trials = {outcome: _trial(outcome, own, comparison) for outcome in outcomes}
+    trials = {outcome: _trial(outcome, own, comparison, study.in_time) for outcome in outcomes}
     constant_error, examples = comparison.mean(constant), len(study.data.y)
     chosen = None if _is_rounding(own.error, constant_error) else choose(passed, comparison)
     # With no errors seen, the next example might still have been the first.
@@ -102,12 +104,15 @@ def weigh(
     )
 
 
-def _trial(outcome: Outcome, own: Outcome, comparison: Comparison) -> Trial:
+def _trial(outcome: Outcome, own: Outcome, comparison: Comparison, in_time: bool) -> Trial:
     gains = own.errors - outcome.errors
     found = comparison.mean(gains), comparison.lower_bound(gains), -comparison.lower_bound(-gains)
     gain, low, high = (0.0 if _is_rounding(value, own.error) else value for value in found)
-    code = as_code(outcome.model, own.model)
-    return Trial(outcome.name, unfitted(outcome.model), code, outcome.error, gain, low, high)
+    model = outcome.model
+    if stops_early(model) and not isinstance(model, WithStoppingSet):
+        model = WithStoppingSet(model, in_time)
+    code = as_code(model, own.model)
+    return Trial(outcome.name, unfitted(model), code, outcome.error, gain, low, high)
 
 
 def _is_rounding(value: float, beside: float) -> bool:
