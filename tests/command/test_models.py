@@ -20,9 +20,7 @@ def test_boosters_by_name(houses, save, name, target, tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     path = save(houses.assign(dear=np.where(houses["price"] > 400, "dear", "usual")))
     table = bv.read_table(path, target, model=name)
-    # A newer XGBoost takes categories by default, and so needs no pipeline.
-    booster = table.model[-1] if hasattr(table.model, "steps") else table.model
-    assert type(booster).__module__.startswith(name)
+    assert type(table.model[-1]).__module__.startswith(name)
     assert table.model.fit(table.X, table.y).score(table.X, table.y) > 0.8
     assert (capfd.readouterr().out, [*tmp_path.iterdir()]) == ("", [path])
 

@@ -19,7 +19,12 @@ from biasvar.nn import NetworkClassifier, NetworkRegressor
 from biasvar.table.loading import load
 from biasvar.table.options import BOOSTERS, MODELS, Options
 
-QUIET = {"lightgbm": "(verbose=-1)", "catboost": "(verbose=0, allow_writing_files=False)"}
+# A newer XGBoost takes categories by default; by name, each booster gets the same preprocessing.
+ARGUMENTS = {
+    "xgboost": "(enable_categorical=False)",
+    "lightgbm": "(verbose=-1)",
+    "catboost": "(verbose=0, allow_writing_files=False)",
+}
 NATIVE_CATEGORIES = ("cat_features", "categorical_feature", "categorical_features")
 
 
@@ -45,7 +50,7 @@ def named_model(options: Options, classify: bool) -> Estimator:
         return linear_model.PoissonRegressor(alpha=1e-3, solver="newton-cholesky")
     if name in BOOSTERS:
         kind = "Classifier" if classify else "Regressor"
-        return load(f"{name}.{BOOSTERS[name]}{kind}{QUIET.get(name, '')}")
+        return load(f"{name}.{BOOSTERS[name]}{kind}{ARGUMENTS[name]}")
     regressor, classifier = {
         "linear": (linear_model.Ridge(), linear_model.LogisticRegression(max_iter=1000)),
         "lasso": (
