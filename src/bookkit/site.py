@@ -44,6 +44,7 @@ _UNWANTED = {
     "sphinx_thebe",
     "sphinx_togglebutton",
 }
+_GLUED = re.compile(r"(?<![\w.-])([\w.-]+)\.(?:md|ipynb)(?:::|\\n|\s)")
 _DANGLING = re.compile(
     "undefined label|unknown document|equation not found|target not found|number is not assigned"
     "|term not in glossary"
@@ -123,10 +124,10 @@ def _sphinx(
         nonlocal targets
         targets = _targets(app.env, edition)  # before writing, which alters exercises' titles
         same = (targets, static) == (last.get("targets"), last.get("static"))
+        app.builder.parallel_ok &= not same  # forking costs more than one page does
         write_all(list(sources if same else edition.pages), [], "specific")
 
     log = io.StringIO()
-    jobs = jobs if len(edited) > 2 else 1  # forking costs more than one page does
     nocolor()
     read_glue_cache.cache_clear()
     with patch_docutils(None), docutils_namespace():
@@ -174,7 +175,10 @@ def _targets(env: BuildEnvironment, edition: Edition) -> str:
     tables += [env.toc_secnumbers, env.toc_fignumbers, {k: v.astext() for k, v in env.tocs.items()}]
     exercises = getattr(env, "sphinx_exercise_registry", {})
     tables += [{label: entry["node"][0].astext() for label, entry in exercises.items()}]
-    tables += [{name: fingerprint(path) for name, path in edition.outputs.items()}]
+    # A page glues another's output as `other.md::key`, or under `:doc: other.md`.
+    glued = {name for page in edition.pages.values() for name in _GLUED.findall(page.text)}
+    outputs = edition.outputs.items()
+    tables += [{name: fingerprint(path) for name, path in outputs if Path(name).name in glued}]
     return digest([sorted(cited), *(sorted(table.items()) for table in tables)])
 
 
